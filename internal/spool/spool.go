@@ -1,0 +1,98 @@
+// Package spool holds a stream of any size in bounded memory, by moving it to
+// an unlinked temporary file when it grows large.
+package spool
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// DefaultLimit is the size up to which a Buffer stays in memory by default.
+const DefaultLimit = 4 << 20
+
+// A Buffer collects what is written to it. The zero value is empty and ready.
+// ReadAt may be called from many goroutines once the writing is over.
+type Buffer struct {
+	Limit int // replaces DefaultLimit if it is not 0
+
+	tail    []byte // what follows the file's content
+	file    *os.File
+	flushed int64
+	remove  string // a file that the system would not unlink while it is open
+}
+
+// Write appends p.
+func (b *Buffer) Write(p []byte) (int, error) {
+	limit := b.Limit
+	if limit == 0 {
+		limit = DefaultLimit
+	}
+	if len(b.tail)+len(p) <= limit {
+		b.tail = append(b.tail, p...)
+		return len(p), nil
+	}
+	if err := b.flush(b.tail); err != nil {
+		return 0, err
+	}
+	b.tail = b.tail[:0]
+	if err := b.flush(p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (b *Buffer) flush(p []byte) error {
+	if b.file == nil {
+		file, err := os.CreateTemp("", "chaff-")
+		if err != nil {
+			return fmt.Errorf("spooling large input (set TMPDIR to a writable folder): %w", err)
+		}
+		if b.file = file; os.Remove(file.Name()) != nil {
+			b.remove = file.Name()
+		}
+	}
+	if _, err := b.file.WriteAt(p, b.flushed); err != nil {
+		return fmt.Errorf("spooling large input (set TMPDIR to a folder with room): %w", err)
+	}
+	b.flushed += int64(len(p))
+	return nil
+}
+
+// Size returns the number of bytes written.
+func (b *Buffer) Size() int64 { return b.flushed + int64(len(b.tail)) }
+
+// ReadAt implements io.ReaderAt.
+func (b *Buffer) ReadAt(p []byte, off int64) (n int, err error) {
+	if off < b.flushed {
+		n, err = b.file.ReadAt(p[:min(int64(len(p)), b.flushed-off)], off)
+		if err != nil || n == len(p) {
+			return n, err
+		}
+	}
+	more, err := bytes.NewReader(b.tail).ReadAt(p[n:], off+int64(n)-b.flushed)
+	return n + more, err
+}
+
+// Content returns what was written: as data if it is all in memory, and
+// otherwise as large. Both are valid until Close.
+func (b *Buffer) Content() (data []byte, large *io.SectionReader) {
+	if b.file == nil {
+		return b.tail, nil
+	}
+	return nil, io.NewSectionReader(b, 0, b.Size())
+}
+
+// Close frees the temporary file, if there is one.
+func (b *Buffer) Close() error {
+	if b.file == nil {
+		return nil
+	}
+	err := b.file.Close()
+	if b.remove != "" {
+		err = errors.Join(err, os.Remove(b.remove))
+	}
+	return err
+}
