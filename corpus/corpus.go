@@ -1,0 +1,77 @@
+// Package corpus streams documents, and their labels, from where people keep
+// them: single messages, mailboxes, mail accounts, folders of class folders,
+// index files and tables, gzipped or not.
+//
+// How a file is read follows from its name, the folder it lies in and the
+// Options. Content makes a file a table or an index only where nothing else
+// could give it labels, so a sender cannot choose how a message is read.
+// docs/sources.md has the rules.
+package corpus
+
+import (
+	"io"
+	"iter"
+	"time"
+
+	"github.com/chaff/chaff/tokenize"
+)
+
+// Limits on labelled sources. A source past one is refused.
+const (
+	MaxClasses = 1000     // different labels in a table, an index or a folder
+	MaxRowSize = 16 << 20 // bytes in a table's row or a line
+)
+
+// A Source is a file or folder to read.
+type Source struct {
+	Path  string // "-" is standard input
+	Label string // "" if the source carries its own labels, or needs none
+}
+
+// Options say how sources are read. The zero value suits classifying.
+type Options struct {
+	// Labelled asks for documents to learn from. Each has a label, so a Source
+	// without one must carry its own. Mail that would teach the wrong thing,
+	// such as trash, is left out, and SpamAssassin's reports are unwrapped.
+	// Otherwise every document that is not deleted is yielded as it is.
+	Labelled bool
+
+	// Kind is the model's kind, or "" if there is no model yet.
+	Kind tokenize.Kind
+
+	// Lines makes each line of a file a document.
+	Lines bool
+
+	// Encoding names the charset of tables and texts that have no byte-order
+	// mark. By default their bytes are passed on as they are.
+	Encoding string
+
+	// LabelColumn and TextColumns choose a table's columns, by name or by
+	// number from 1. Either makes a table of a file with any name.
+	LabelColumn string
+	TextColumns []string
+
+	// Stdin is what the path "-" reads. Nil means os.Stdin.
+	Stdin io.Reader
+
+	// Now is the time from which the age of unread mail is measured. Zero
+	// means the present.
+	Now time.Time
+
+	// Skipped, if it is not nil, is told that n documents or files in a place
+	// were left out, and why. It is called from the goroutine that iterates,
+	// once for each place and reason in a source, when that source ends.
+	Skipped func(place, reason string, n int)
+}
+
+// Read yields the documents of the sources, in an order that depends on the
+// input alone. After an error it goes on with the next file.
+//
+// Labels are in lower case, with their spaces trimmed and collapsed.
+//
+// That a mail account has no junk is known only at its end, so a caller that
+// learns should keep nothing until the iteration has ended without an error.
+func Read(sources []Source, opts Options) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+	}
+}

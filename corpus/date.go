@@ -1,0 +1,78 @@
+package corpus
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// parseDate reads a date as mailers write it, or returns the zero time. It
+// knows each word by its shape, since mailers put them in any order.
+func parseDate(s string) time.Time {
+	if t, err := time.Parse(time.RFC3339, strings.TrimSpace(s)); err == nil {
+		return t
+	}
+	s, _, _ = strings.Cut(strings.ToLower(s), "(")
+	var (
+		year, day, offset int
+		month             time.Month
+		clock             time.Time
+	)
+	for word := range strings.FieldsSeq(strings.ReplaceAll(s, ",", " ")) {
+		n, err := strconv.Atoi(word)
+		switch {
+		case err == nil && (word[0] == '+' || word[0] == '-'):
+			offset = n/100*3600 + n%100*60
+		case err == nil && day == 0 && len(word) <= 2:
+			day = n
+		case err == nil && year == 0:
+			year = fullYear(n)
+		case strings.Contains(word, ":"):
+			if t, err := time.Parse("15:4:5", word); err == nil {
+				clock = t
+			} else if t, err := time.Parse("15:4", word); err == nil {
+				clock = t
+			}
+		case word == "pm" && clock.Hour() < 12:
+			offset -= 12 * 3600
+		case zoneHours(word) != 0:
+			offset += zoneHours(word) * 3600
+		case month == 0 && len(word) >= 3:
+			if t, err := time.Parse("Jan", word[:3]); err == nil {
+				month = t.Month()
+			}
+		}
+	}
+	if year == 0 || year > 9999 || month == 0 || day == 0 || day > 31 {
+		return time.Time{}
+	}
+	return time.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second()-offset, 0, time.UTC)
+}
+
+// fullYear widens a year of two or three digits as RFC 5322 says.
+func fullYear(n int) int {
+	switch {
+	case n < 50:
+		return n + 2000
+	case n < 1000:
+		return n + 1900
+	}
+	return n
+}
+
+// zoneHours returns the offset of a zone that RFC 5322 names, and otherwise 0.
+func zoneHours(name string) int {
+	switch name {
+	case "edt":
+		return -4
+	case "est", "cdt":
+		return -5
+	case "cst", "mdt":
+		return -6
+	case "mst", "pdt":
+		return -7
+	case "pst":
+		return -8
+	}
+	return 0
+}

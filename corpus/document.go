@@ -1,0 +1,68 @@
+package corpus
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/spool"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// headSize is how much of a file is looked at to tell what it is, and how much
+// of a large message is searched for its date.
+const headSize = 64 << 10
+
+// A Document is a message or a text, and where it came from. Its bytes are
+// never written again, so it can be kept or handed to another goroutine. One
+// of more than 4 MiB is in Large, not in Data, and must be closed.
+type Document struct {
+	tokenize.Document
+
+	// Label is the document's class, or "" if its source gives none.
+	Label string
+
+	// Source is the file's path. For the Nth of several messages in an mbox,
+	// or the row that starts on line N, it is "path:N".
+	Source string
+
+	// Place is the folder, mailbox, Takeout label, index or table.
+	Place string
+
+	// Row reports that the document is a table's row or a line.
+	Row bool
+
+	// Ordered reports that its position was chosen, by an index or a table.
+	Ordered bool
+
+	spool *spool.Buffer
+}
+
+// Close frees the temporary file behind Large, if there is one.
+func (d Document) Close() error {
+	if d.spool == nil {
+		return nil
+	}
+	return d.spool.Close()
+}
+
+// Date returns when a message arrived: the date of its top Received field,
+// which a sender cannot forge, or else of its Date field. It returns the zero
+// time if neither can be read.
+func (d Document) Date() time.Time {
+	head := d.Data
+	if d.Large != nil {
+		head = make([]byte, headSize)
+		n, _ := d.Large.ReadAt(head, 0) // what cannot be read holds no date
+		head = head[:n]
+	}
+	var h mime.Header
+	h.Parse(head)
+	received := h.Get("received")
+	if i := bytes.LastIndexByte(received, ';'); i >= 0 {
+		if t := parseDate(string(received[i+1:])); !t.IsZero() {
+			return t
+		}
+	}
+	return parseDate(string(h.Get("date")))
+}
