@@ -13,13 +13,14 @@ import (
 	"iter"
 	"time"
 
+	"github.com/chaff/chaff/internal/rows"
 	"github.com/chaff/chaff/tokenize"
 )
 
 // Limits on labelled sources. A source past one is refused.
 const (
-	MaxClasses = 1000     // different labels in a table, an index or a folder
-	MaxRowSize = 16 << 20 // bytes in a table's row or a line
+	MaxClasses = 1000         // different labels in a table, an index or a folder
+	MaxRowSize = rows.MaxSize // bytes in a table's row or a line: 16 MiB
 )
 
 // A Source is a file or folder to read.
@@ -73,5 +74,7 @@ type Options struct {
 // learns should keep nothing until the iteration has ended without an error.
 func Read(sources []Source, opts Options) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
+		r := reader{opts: opts, sources: sources, yield: yield}
+		r.run()
 	}
 }

@@ -1,0 +1,60 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+
+	"github.com/chaff/chaff/internal/mailbox"
+	"github.com/chaff/chaff/internal/rows"
+)
+
+// table yields the rows of a table or the lines of a file.
+func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) error {
+	var labels labelSet
+	sc.place = path
+	// Whoever names the text, and only that, wants every row under one label.
+	overruled := sc.label != "" && len(r.opts.TextColumns) > 0 && r.opts.LabelColumn == ""
+	found := false
+	for row, err := range table {
+		if err != nil {
+			return err
+		}
+		if row.Title {
+			r.skip(path, "lines above the table")
+			continue
+		}
+		if found = true; overruled {
+			row.Label = nil
+		}
+		own, err := labels.add(row.Label)
+		if err != nil && r.opts.Labelled {
+			return fmt.Errorf("line %d: %w; choose the label's column with --label-column", row.Line, err)
+		}
+		if r.opts.Labelled && own != "" && sc.label != "" && own != sc.label {
+			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with --text-column to give every row this one", row.Line, own, sc.label)
+		}
+		d := Document{Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
+		d.Data = row.Text
+		switch label, ok := r.admit(sc, mailbox.State{}, nil); {
+		case !ok:
+		case r.opts.Labelled && label == "" && own == "":
+			r.skip(path, "rows with no label")
+		case r.opts.Labelled && len(row.Text) == 0:
+			r.skip(path, "rows with no text")
+		default:
+			if d.Label = label; label == "" {
+				d.Label = own
+			}
+			r.emit(d)
+		}
+		if r.stopped {
+			break
+		}
+	}
+	if !found && r.bare(sc) {
+		return errors.New("has no rows")
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package rows
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// columns says which cells of a row are used.
+type columns struct {
+	label int // -1 if there is none
+	text  []int
+}
+
+// row picks a row's label and text from its cells. Missing cells are empty.
+func (c columns) row(line int, cells [][]byte) Row {
+	row := Row{Line: line, Label: cell(cells, c.label)}
+	for _, i := range c.text {
+		if text := cell(cells, i); len(row.Text) == 0 {
+			row.Text = text
+		} else if len(text) > 0 {
+			row.Text = bytes.Join([][]byte{row.Text, text}, []byte("\n"))
+		}
+	}
+	return row
+}
+
+func cell(cells [][]byte, i int) []byte {
+	if i < 0 || i >= len(cells) {
+		return nil
+	}
+	return trim(cells[i])
+}
+
+// columnName returns the form in which names of columns are compared.
+func columnName(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool {
+		return c <= ' ' || strings.ContainsRune("_-#*:\u00a0", c)
+	}), " ")
+}
+
+// labelRank is 0 unless the name is usual for labels, and higher the surer.
+func labelRank(name string) int {
+	switch name {
+	case "label", "labels":
+		return 3
+	case "class", "category", "target", "sentiment", "polarity", "label text", "label name", "class name", "class label",
+		"spam/ham", "ham/spam", "is spam", "v1":
+		return 2
+	case "topic", "intent", "tag", "type", "spam", "emotion", "genre", "y", "email type":
+		return 1
+	}
+	return 0
+}
+
+// textRank is 0 unless the name is usual for texts, and higher the surer.
+func textRank(name string) int {
+	switch name {
+	case "text":
+		return 4
+	case "content", "message", "body", "review", "sentence", "tweet", "sms", "msg", "utterance", "document",
+		"review text", "comment text", "message text", "email text", "tweet text", "full text", "v2":
+		return 3
+	case "comment", "description", "question", "abstract", "email":
+		return 2
+	case "subject", "title", "headline":
+		return 1
+	}
+	return 0
+}
+
+// best returns the columns of the highest rank above 0.
+func best(names []string, rank func(string) int) (found []int) {
+	top := 1
+	for i, name := range names {
+		if r := rank(columnName(name)); r > top {
+			top, found = r, []int{i}
+		} else if r == top {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// namedColumns chooses among columns with these names: as the options say, and
+// otherwise by the usual names. A subject or title joins the text found so.
+func namedColumns(names []string, opts Options) (columns, error) {
+	c, err := chosenColumns(names, opts)
+	if err != nil {
+		return c, err
+	}
+	free := slices.Clone(names)
+	for i := range free {
+		if i == c.label || slices.Contains(c.text, i) {
+			free[i] = ""
+		}
+	}
+	if c.label < 0 {
+		if found := best(free, labelRank); len(found) == 1 {
+			c.label = found[0]
+		} else if opts.NeedLabel {
+			return c, undecided("label", names)
+		}
+	}
+	if c.text == nil {
+		if c.text = best(free, textRank); len(c.text) != 1 {
+			return c, undecided("text", names)
+		}
+		for i, name := range slices.Backward(free) {
+			if textRank(columnName(name)) == 1 && !slices.Contains(c.text, i) {
+				c.text = slices.Insert(c.text, 0, i)
+			}
+		}
+	}
+	return c, nil
+}
+
+// chosenColumns finds the columns that the options name.
+func chosenColumns(names []string, opts Options) (c columns, err error) {
+	c.label = -1
+	if opts.LabelColumn != "" {
+		if c.label, err = findColumn(names, opts.LabelColumn, "--label-column"); err != nil {
+			return c, err
+		}
+	}
+	for _, wanted := range opts.TextColumns {
+		i, err := findColumn(names, wanted, "--text-column")
+		if err != nil {
+			return c, err
+		}
+		if i == c.label {
+			return c, fmt.Errorf("column %q cannot be both the label and the text; the columns are %s", wanted, list(names))
+		}
+		c.text = append(c.text, i)
+	}
+	return c, nil
+}
+
+func findColumn(names []string, wanted, flag string) (int, error) {
+	same := func(name string) bool { return name != "" && columnName(name) == columnName(wanted) }
+	if i := slices.IndexFunc(names, same); i >= 0 {
+		if slices.ContainsFunc(names[i+1:], same) {
+			return 0, fmt.Errorf("has several columns named %q; give %s a number: the columns are %s", wanted, flag, list(names))
+		}
+		return i, nil
+	}
+	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(names) {
+		return n - 1, nil
+	}
+	return 0, fmt.Errorf("has no column %q for %s; the columns are %s", wanted, flag, list(names))
+}
+
+func undecided(what string, names []string) error {
+	return fmt.Errorf("cannot tell which column holds the %s; choose with --%[1]s-column, by name or number: the columns are %s", what, list(names))
+}
+
+// list shows columns by number, each with the start of its name or first cell.
+func list(names []string) string {
+	const most = 50
+	var shown []string
+	for i, name := range names[:min(len(names), most)] {
+		shown = append(shown, fmt.Sprintf("%d %.40q", i+1, name))
+	}
+	if len(names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(shown, ", ")
+}

@@ -1,0 +1,33 @@
+package rows
+
+import (
+	"bytes"
+	"fmt"
+)
+
+const fastTextPrefix = "__label__"
+
+// readFastText reads lines of the form "__label__NAME text".
+func readFastText(s *scanner, opts Options, yield func(Row) bool) error {
+	started := false
+	for s.scan() {
+		row := Row{Line: s.line, Text: s.text}
+		rest, labelled := bytes.CutPrefix(s.text, []byte(fastTextPrefix))
+		if labelled {
+			end := bytes.IndexAny(rest, " \t")
+			if end < 0 {
+				end = len(rest)
+			}
+			row.Label, row.Text = rest[:end], trim(rest[end:])
+		} else if !started {
+			row = Row{Line: s.line, Title: true}
+		}
+		if opts.NeedLabel && bytes.HasPrefix(row.Text, []byte(fastTextPrefix)) {
+			return fmt.Errorf("line %d has several labels, and a document can have only one class; keep one", s.line)
+		}
+		if started = started || labelled; !yield(row) {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package rows
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+func isObject(line []byte) bool { return line[0] == '{' && json.Valid(line) }
+
+// isJSONDocument reports whether a first line opens an array of objects, or an
+// object that is spread over several lines.
+func isJSONDocument(line []byte) bool {
+	rest := bytes.TrimLeft(line, "[ ")
+	return len(rest) == 0 || string(rest) == "{" || line[0] == '[' && bytes.HasPrefix(rest, []byte(`{"`))
+}
+
+// An object is one line of JSON Lines.
+type object map[string]json.RawMessage
+
+// readJSON reads JSON Lines. Its columns are the keys in the sample.
+func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) error {
+	keys := sampleKeys(sample)
+	cols, err := namedColumns(keys, opts)
+	if err != nil {
+		return err
+	}
+	used := cols.text
+	if cols.label >= 0 {
+		used = append([]int{cols.label}, used...)
+	}
+	cells := make([][]byte, len(keys))
+	o := object{}
+	started := false
+	for s.scan() {
+		row := Row{Line: s.line, Title: true}
+		if started = started || s.text[0] == '{'; started {
+			clear(o)
+			if err := json.Unmarshal(s.text, &o); err != nil {
+				return fmt.Errorf("line %d is not one JSON object (%w); mend or remove it", s.line, err)
+			}
+			for _, i := range used {
+				value := o.get(keys[i])
+				if value == nil && len(cols.text) == 1 && i == cols.text[0] {
+					return fmt.Errorf("line %d has no %q; mend or remove it, or choose another key with --text-column", s.line, keys[i])
+				}
+				if cells[i], err = scalar(value); err != nil && (i != cols.label || opts.NeedLabel) {
+					return fmt.Errorf("line %d: %q %w; choose another key with --label-column or --text-column", s.line, keys[i], err)
+				}
+			}
+			row = cols.row(s.line, cells)
+		}
+		if !yield(row) {
+			break
+		}
+	}
+	return nil
+}
+
+// sampleKeys returns the keys of the first objects, sorted, in one spelling each.
+func sampleKeys(sample []byte) []string {
+	o := object{}
+	n := 0
+	for line := range bytes.Lines(sample) {
+		_ = json.Unmarshal(line, &o) // a bad line is reported when it is read
+		if n++; n == sampleRows {
+			break
+		}
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool {
+		name := columnName(key)
+		defer func() { seen[name] = true }()
+		return seen[name]
+	})
+}
+
+// get returns the value of key, however the key is spelt, or nil.
+func (o object) get(key string) json.RawMessage {
+	if value, ok := o[key]; ok {
+		return value
+	}
+	for _, other := range slices.Sorted(maps.Keys(o)) {
+		if columnName(other) == columnName(key) {
+			return o[other]
+		}
+	}
+	return nil
+}
+
+// scalar returns a string, number or boolean as text, also if it is alone in a list.
+func scalar(value json.RawMessage) ([]byte, error) {
+	switch {
+	case len(value) == 0 || string(value) == "null":
+		return nil, nil
+	case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
+		return trim(value[1 : len(value)-1]), nil
+	case value[0] == '"':
+		var s string
+		err := json.Unmarshal(value, &s)
+		return trim([]byte(s)), err
+	case value[0] != '[' && value[0] != '{':
+		return value, nil
+	}
+	var list []json.RawMessage
+	if json.Unmarshal(value, &list) != nil || len(list) > 1 || len(list) == 1 && list[0][0] == '[' {
+		return nil, errors.New("holds several values, not one")
+	}
+	if len(list) == 0 {
+		return nil, nil
+	}
+	return scalar(list[0])
+}
