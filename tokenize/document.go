@@ -17,6 +17,10 @@ type Document struct {
 	// Features are facts of the caller's own, such as "product:router". Each
 	// is counted whole, beside the document's words.
 	Features []string
+
+	// Digest, if it is not nil, stands for the document in place of all the
+	// fields above.
+	Digest *Digest
 }
 
 // A Kind says how documents are read.

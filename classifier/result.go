@@ -1,0 +1,103 @@
+package classifier
+
+import (
+	"math"
+
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A Result is a model's judgement of a document.
+type Result struct {
+	// Label is the most probable class, or empty if the model has none. Act
+	// on Verdict, which is the same unless there is reason for doubt.
+	Label string
+
+	best    int
+	classes []string
+	two     [2]float64 // the scores, if there are no more
+	many    []float64
+
+	doubt     string  // a reason to be unsure, whatever the probability
+	threshold float64 // the log odds that Label needs to be the verdict
+	caution   float64 // the part of threshold that is due to too little ham
+	spamAt    float64 // the log odds of spam from which that is the verdict
+}
+
+// judge scores a document for a scorer that is aimed at own and base.
+func (s *scorer) judge(features *tokenize.Features, own, base *state, priors []Prior) (Result, error) {
+	r := Result{classes: s.classNames()}
+	if len(r.classes) > len(r.two) {
+		r.many = make([]float64, len(r.classes))
+	}
+	scores := r.scores()
+	s.weigh(features)
+	s.scores(scores)
+	if err := s.applyPriors(scores, priors); err != nil {
+		return Result{}, err
+	}
+	for class, score := range scores {
+		if score > scores[r.best] {
+			r.best = class
+		}
+	}
+	if len(scores) > 0 {
+		r.Label = r.classes[r.best]
+	}
+	if base != nil {
+		own = base // a site's cutoffs hold for all its users
+	}
+	s.setVerdict(&r, &own.settings, len(features[tokenize.Body]))
+	return r, nil
+}
+
+func (r *Result) scores() []float64 {
+	if r.many != nil {
+		return r.many
+	}
+	return r.two[:len(r.classes)]
+}
+
+func (r *Result) logOddsAt(class int) float64 {
+	scores := r.scores()
+	if len(scores) < 2 {
+		return 0
+	}
+	return scores[class] - logSumExp(scores, class)
+}
+
+// LogOdds returns the natural log of the odds of Label against all other
+// classes. It is always finite, and 0 if there are no others.
+func (r Result) LogOdds() float64 { return r.logOddsAt(r.best) }
+
+// LogProbability returns the natural log of a class's probability. It is
+// finite for every class that the model has, however sure the model is.
+func (r Result) LogProbability(class string) float64 {
+	for i, name := range r.classes {
+		if name == class {
+			return r.scores()[i] - logSumExp(r.scores(), -1)
+		}
+	}
+	return math.Inf(-1)
+}
+
+// Probability returns the probability of a class, or 0 if the model lacks it.
+func (r Result) Probability(class string) float64 { return math.Exp(r.LogProbability(class)) }
+
+// Probabilities returns the probability of each class.
+func (r Result) Probabilities() map[string]float64 {
+	total, all := logSumExp(r.scores(), -1), make(map[string]float64, len(r.classes))
+	for i, score := range r.scores() {
+		all[r.classes[i]] = math.Exp(score - total)
+	}
+	return all
+}
+
+// Entropy returns how much is left unknown about the document's class, in
+// nats. The documents of highest entropy are those most worth labelling.
+func (r Result) Entropy() (entropy float64) {
+	total := logSumExp(r.scores(), -1)
+	for _, score := range r.scores() {
+		entropy -= math.Exp(score-total) * (score - total)
+	}
+	return entropy
+}

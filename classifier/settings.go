@@ -1,0 +1,95 @@
+package classifier
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/chaff/chaff/tokenize"
+)
+
+// The methods.
+const (
+	// Default counts each feature once a document, by how much the document
+	// surprised the model.
+	Default = "default"
+	// Textbook is multinomial naive Bayes with add-one smoothing.
+	Textbook = "textbook"
+)
+
+// Bounds of Settings.MaxSize.
+const (
+	minMaxSize = 100_000
+	maxMaxSize = 4_000_000_000 // offsets in a model have 32 bits
+)
+
+// Settings are stored in a model. In each, the zero value means the default.
+// Kind, Method and Language are fixed when the model is created.
+type Settings struct {
+	Kind     tokenize.Kind // tokenize.Mail by default
+	Method   string        // Default or Textbook
+	Language string        // in which words are stemmed; none by default
+
+	// Smoothing is added to every count.
+	Smoothing float64
+
+	// The verdict is Spam from this probability of spam up, and Ham up to this
+	// one. With other classes, it is Unsure below MinProbability.
+	SpamCutoff, HamCutoff, MinProbability float64
+
+	// MaxSize caps the size of the model's file in bytes. The model forgets
+	// its least useful documents to stay within it.
+	MaxSize int64
+}
+
+// withDefaults fills in the zero values.
+func (s Settings) withDefaults() Settings {
+	s.Kind, s.Method = cmp.Or(s.Kind, tokenize.Mail), cmp.Or(s.Method, Default)
+	s.Smoothing = cmp.Or(s.Smoothing, methodFor(s).smoothing)
+	s.SpamCutoff, s.MinProbability = cmp.Or(s.SpamCutoff, 0.98), cmp.Or(s.MinProbability, 0.5)
+	s.HamCutoff = cmp.Or(s.HamCutoff, 0.2)
+	s.MaxSize = cmp.Or(s.MaxSize, 256_000_000)
+	return s
+}
+
+func (s Settings) tokenizer() tokenize.Settings {
+	return tokenize.Settings{Kind: s.Kind, Textbook: s.Method == Textbook, Language: s.Language}
+}
+
+// validate checks settings whose defaults are filled in.
+func (s Settings) validate() error {
+	switch {
+	case s.Method != Default && s.Method != Textbook:
+		return fmt.Errorf("unknown method %q: use %s or %s", s.Method, Default, Textbook)
+	case !(s.Smoothing >= 0.001 && s.Smoothing <= 1000):
+		return fmt.Errorf("the smoothing is %v: it must be from 0.001 to 1000", s.Smoothing)
+	case !isProbability(s.SpamCutoff) || !isProbability(s.HamCutoff) || !isProbability(s.MinProbability):
+		return errors.New("a cutoff is a probability: it must lie between 0 and 1, such as 0.99")
+	case s.SpamCutoff < 0.5 || s.HamCutoff > 0.5:
+		return fmt.Errorf("the ham cutoff is %v and the spam cutoff %v: both are probabilities of spam, and 0.5 must lie between them", s.HamCutoff, s.SpamCutoff)
+	case s.MaxSize < minMaxSize || s.MaxSize > maxMaxSize:
+		return fmt.Errorf("the size cap is %d bytes: it must be from 100 kB to 4 GB", s.MaxSize)
+	}
+	return s.tokenizer().Validate()
+}
+
+func isProbability(p float64) bool { return p > 0 && p < 1 }
+
+// Amend returns the settings of a model after those in changes that are not
+// zero have been applied, or says why they cannot be.
+func (s Settings) Amend(changes Settings) (Settings, error) {
+	s = s.withDefaults()
+	for _, fixed := range [...]struct{ name, is, want string }{
+		{"kind", string(s.Kind), string(changes.Kind)},
+		{"method", s.Method, changes.Method},
+		{"language", cmp.Or(s.Language, "none"), changes.Language},
+	} {
+		if fixed.want != "" && fixed.want != fixed.is {
+			return s, fmt.Errorf("the model's %s is %s and cannot become %s: leave that setting out, or train a new model", fixed.name, fixed.is, fixed.want)
+		}
+	}
+	s.Smoothing, s.MaxSize = cmp.Or(changes.Smoothing, s.Smoothing), cmp.Or(changes.MaxSize, s.MaxSize)
+	s.SpamCutoff, s.HamCutoff = cmp.Or(changes.SpamCutoff, s.SpamCutoff), cmp.Or(changes.HamCutoff, s.HamCutoff)
+	s.MinProbability = cmp.Or(changes.MinProbability, s.MinProbability)
+	return s, s.validate()
+}

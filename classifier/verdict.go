@@ -1,0 +1,134 @@
+package classifier
+
+import (
+	"math"
+
+	"github.com/chaff/chaff/internal/stored"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// The classes of a spam filter, and the verdict that no class may be named.
+const (
+	Ham    = "ham"
+	Spam   = "spam"
+	Unsure = "unsure"
+)
+
+// How many documents a model needs before it gives verdicts.
+const (
+	minEach     = 5   // in each of two classes
+	minEachMail = 10  // of ham and of spam
+	ampleHam    = 100 // with this much ham, one spam is enough to catch its like
+
+	// A model with far less ham than spam knows too few kinds of ham. The odds
+	// that spam needs rise with this power of the ratio, until ham is plentiful.
+	imbalancePower = 1.25
+	plentifulHam   = 500
+)
+
+// The reasons for Unsure.
+const (
+	reasonEmpty     = "the model has learned nothing yet"
+	reasonOneClass  = "the model has learned only one class"
+	reasonLittle    = "the model has learned too little: it needs 5 documents in each of two classes"
+	reasonLittleHam = "the model has learned too little: it needs 10 ham and 10 spam"
+	reasonUnknown   = "the model knows almost nothing in this document"
+	reasonImbalance = "the model has learned much less ham than spam"
+	reasonBetween   = "the probability of spam is between the cutoffs"
+	reasonLow       = "no class is probable enough"
+)
+
+// Verdict returns Label, or Unsure.
+func (r Result) Verdict() string {
+	if r.Reason() != "" {
+		return Unsure
+	}
+	return r.Label
+}
+
+// Reason says why the verdict is Unsure, and is empty if it is not.
+func (r Result) Reason() string {
+	switch {
+	case len(r.classes) == 0:
+		return reasonEmpty
+	case r.doubt != "":
+		return r.doubt
+	}
+	switch logOdds := r.LogOdds(); {
+	case logOdds >= r.threshold:
+		return ""
+	case logOdds >= r.threshold-r.caution:
+		return reasonImbalance
+	case r.Label == Spam || r.Label == Ham && len(r.classes) == 2:
+		return reasonBetween
+	}
+	return reasonLow
+}
+
+// SpamMargin returns by how much the log odds of spam exceed those that the
+// verdict Spam needs, or minus infinity if the model cannot compare spam with
+// anything. The verdict may be Unsure for other reasons.
+func (r Result) SpamMargin() float64 {
+	for i, name := range r.classes {
+		if name == Spam && len(r.classes) > 1 {
+			return r.logOddsAt(i) - r.spamAt
+		}
+	}
+	return math.Inf(-1)
+}
+
+// setVerdict fills in all that Reason needs, short of the normaliser.
+func (s *scorer) setVerdict(r *Result, settings *Settings, features int) {
+	classes := s.summary.Classes
+	spam := documentsOf(classes, Spam)
+	others := s.documents - spam
+	caution := imbalancePower * max(0, math.Log(float64(min(spam, plentifulHam)+1)/float64(others+1)))
+	r.spamAt = logit(settings.SpamCutoff) + caution
+	switch {
+	case r.Label == Spam:
+		r.threshold, r.caution = r.spamAt, caution
+	case r.Label == Ham && len(classes) == 2 && spam > 0:
+		r.threshold = -logit(settings.HamCutoff)
+	default:
+		r.threshold = logit(settings.MinProbability)
+	}
+
+	r.doubt = unready(classes)
+	if r.doubt != reasonOneClass && r.Label == Spam && others >= ampleHam {
+		r.doubt = ""
+	}
+	known := s.known[tokenize.Body]
+	if r.doubt == "" && (known == 0 || known < 3 && 2*known < features || known < 10 && 20*known < features) {
+		r.doubt = reasonUnknown
+	}
+}
+
+// unready says why a model cannot give verdicts yet, if it cannot.
+func unready(classes []stored.Class) string {
+	some, enough := 0, 0
+	for _, c := range classes {
+		some += min(1, c.Documents)
+		enough += min(1, c.Documents/minEach)
+	}
+	spam := documentsOf(classes, Spam)
+	switch {
+	case some == 0:
+		return reasonEmpty
+	case some == 1:
+		return reasonOneClass
+	case some == 2 && spam > 0 && min(spam, documentsIn(classes)-spam) < minEachMail:
+		return reasonLittleHam
+	case enough < 2:
+		return reasonLittle
+	}
+	return ""
+}
+
+func documentsOf(classes []stored.Class, name string) int {
+	if i, ok := findClass(classes, name); ok {
+		return classes[i].Documents
+	}
+	return 0
+}
+
+func logit(p float64) float64 { return math.Log(p / (1 - p)) }

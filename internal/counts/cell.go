@@ -1,0 +1,72 @@
+// Package counts stores a sparse matrix of counts with a row for each feature.
+// A Table is compact and read in place; a Map can change. Both answer the one
+// question that a classifier asks, "which counts do these features have?", with
+// a list of cells, and Merge adds such lists up.
+package counts
+
+import "github.com/chaff/chaff/tokenize"
+
+// MaxColumns is the most columns that a matrix can have.
+const MaxColumns = 1 << columnBits
+
+const columnBits = 11
+
+// A Cell is a count that is not zero, with its column and the position of its
+// feature in the list that was looked up. Lists of cells are in order of
+// position and then of column.
+type Cell uint64
+
+// NewCell returns a cell. The position must be below 1<<21.
+func NewCell(position, column int, count int32) Cell {
+	return Cell(position)<<(32+columnBits) | Cell(column)<<32 | Cell(uint32(count))
+}
+
+// Position returns the index of the cell's feature.
+func (c Cell) Position() int { return int(c >> (32 + columnBits)) }
+
+// Column returns the cell's column.
+func (c Cell) Column() int { return int(c>>32) & (MaxColumns - 1) }
+
+// Count returns the cell's count.
+func (c Cell) Count() int32 { return int32(c) }
+
+// A Matrix is a Table or a Map.
+type Matrix interface {
+	// Gather appends the cells of features to dst.
+	Gather(dst []Cell, features []tokenize.Feature) []Cell
+	// Each calls visit for every count that is not zero.
+	Each(visit func(f tokenize.Feature, column int, count int32))
+	// Cells returns the number of counts that are not zero.
+	Cells() int
+}
+
+// Merge appends the sum of two lists of cells to dst.
+func Merge(dst, a, b []Cell) []Cell {
+	for len(a) > 0 && len(b) > 0 {
+		switch x, y := a[0], b[0]; {
+		case x>>32 < y>>32:
+			dst, a = append(dst, x), a[1:]
+		case x>>32 > y>>32:
+			dst, b = append(dst, y), b[1:]
+		default:
+			if sum := x.Count() + y.Count(); sum != 0 {
+				dst = append(dst, x>>32<<32|Cell(uint32(sum)))
+			}
+			a, b = a[1:], b[1:]
+		}
+	}
+	return append(append(dst, a...), b...)
+}
+
+// Rows returns the number of features that have cells.
+func Rows(cells []Cell) int {
+	rows, last := 0, -1
+	for _, c := range cells {
+		rows += nonzero(uint64(c.Position() ^ last))
+		last = c.Position()
+	}
+	return rows
+}
+
+// nonzero returns 1 unless x is 0, without a branch.
+func nonzero(x uint64) int { return int((x | -x) >> 63) }

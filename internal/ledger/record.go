@@ -1,0 +1,82 @@
+// Package ledger stores the documents that a model remembers.
+package ledger
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/chaff/chaff/internal/counts"
+	"github.com/chaff/chaff/internal/sealed"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A Record is what a model remembers of one document.
+type Record struct {
+	Identity    tokenize.Identity
+	Class       int32  // index among the model's classes
+	Corrections int32  // how often it was learned alone to some effect
+	Tokenizer   int32  // the version that found its features
+	Sequence    uint64 // when it was learned, counted in documents
+
+	// Weights holds what the document added to the row of each of its
+	// features, as cells at position 0.
+	Weights [tokenize.Zones][]counts.Cell
+	Packed  []byte // its features
+}
+
+// numbers calls visit with the varints that lie between a record's identity
+// and its features.
+func (r *Record) numbers(visit func(uint64)) {
+	visit(uint64(r.Class))
+	visit(uint64(r.Corrections))
+	visit(uint64(r.Tokenizer))
+	visit(r.Sequence)
+	for _, weights := range r.Weights {
+		visit(uint64(len(weights)))
+		for _, w := range weights {
+			visit(uint64(w.Column()))
+			visit(uint64(w.Count()))
+		}
+	}
+}
+
+// Size returns the room that the record takes in a ledger.
+func (r *Record) Size() int {
+	size := indexEntrySize + len(r.Identity) + len(r.Packed)
+	r.numbers(func(n uint64) { size += (bits.Len64(n|1) + 6) / 7 })
+	return size
+}
+
+// Append appends the record's bytes.
+func (r *Record) Append(b []byte) []byte {
+	b = append(b, r.Identity[:]...)
+	r.numbers(func(n uint64) { b = binary.AppendUvarint(b, n) })
+	return append(b, r.Packed...)
+}
+
+// Decode reads a record, whose Packed then points into b. It reports damage
+// as package sealed does.
+func Decode(b []byte) (r Record) {
+	if len(b) < len(r.Identity) {
+		sealed.Fail("a document's record is cut short")
+	}
+	b = b[copy(r.Identity[:], b):]
+	next := func(limit uint64) uint64 {
+		n, size := binary.Uvarint(b)
+		if size <= 0 || n > limit {
+			sealed.Fail("a document's record is malformed")
+		}
+		b = b[size:]
+		return n
+	}
+	r.Class, r.Corrections, r.Tokenizer = int32(next(math.MaxInt32)), int32(next(math.MaxInt32)), int32(next(math.MaxInt32))
+	r.Sequence = next(math.MaxUint64)
+	for zone := range r.Weights {
+		for range next(counts.MaxColumns) {
+			r.Weights[zone] = append(r.Weights[zone], counts.NewCell(0, int(next(counts.MaxColumns-1)), int32(next(math.MaxInt32))))
+		}
+	}
+	r.Packed = b
+	return r
+}

@@ -1,0 +1,137 @@
+package tokenize
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// undisguise returns a chunk as valid UTF-8 in the form that a person reads
+// it in: without characters that are not drawn, in compatibility form (NFKC),
+// without stray marks, and with each word in one script.
+func (t *Tokenizer) undisguise(chunk []byte) []byte {
+	clean, stable := t.clean[:0], true
+	var scripts script
+	for len(chunk) > 0 {
+		r, size := decodeRune(chunk)
+		chunk = chunk[size:]
+		if t.settings.Textbook {
+			clean = utf8.AppendRune(clean, r)
+		} else if info := t.runes.of(r); info.class != ignorable {
+			clean = utf8.AppendRune(clean, t.spelling(info))
+			stable, scripts = stable && info.stable && info.class != accent, scripts|info.script
+		}
+	}
+	if !stable {
+		t.spare = norm.NFKC.Append(t.spare[:0], clean...)
+		clean = clean[:0]
+		for _, r := range string(t.spare) {
+			if info := t.runes.of(r); info.class != accent {
+				clean, scripts = utf8.AppendRune(clean, t.spelling(info)), scripts|info.script
+			}
+		}
+	}
+	t.clean = clean
+	switch {
+	case scripts&(foreign|foreignTwin) == 0:
+	case scripts&(latin|latinTwin) == 0 && scripts&foreign != 0:
+		t.foreign = foreign
+	case scripts&(latin|latinTwin) != 0 || t.foreign == latin:
+		return t.unmix(clean)
+	}
+	return clean
+}
+
+// spelling returns the character that stands for info's. An accent on a Latin
+// letter is dropped, since a stray one cannot be told from a real one, unless
+// a stemmer needs it.
+func (t *Tokenizer) spelling(info runeInfo) rune {
+	switch {
+	case info.r == '’' || info.r == 'ʼ':
+		return '\''
+	case t.stems.accents:
+		return info.r
+	}
+	return info.bare
+}
+
+// A script is a set of the kinds of letter that a word holds. A twin is a
+// letter that has a look-alike on the other side.
+type script uint8
+
+const (
+	undecided script = 0
+	latin     script = 1 << iota
+	latinTwin
+	foreign // Cyrillic or Greek
+	foreignTwin
+)
+
+// Look-alikes, each above its twin. Cyrillic comes first, so that it is what
+// a Latin letter is turned into.
+const (
+	foreignTwins = "аеорсухіјѕкԁһԛԝӏАВЕКМНОРСТХУІЈЅԚԜ" + "αειονρκυχΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
+	latinTwins   = "aeopcyxijskdhqwlABEKMHOPCTXYIJSQW" + "aeiovpkuxABEZHIKMNOPTYX"
+
+	// Of those, the Latin letters that people type into Cyrillic words.
+	typedTwins = "aeopcyxikABEKMHOPCTXI"
+)
+
+func scriptOf(r rune) (s script, twin rune) {
+	switch {
+	case unicode.Is(unicode.Latin, r):
+		if strings.ContainsRune(typedTwins, r) {
+			return latinTwin, []rune(foreignTwins)[strings.IndexRune(latinTwins, r)]
+		}
+		return latin, 0
+	case unicode.In(r, unicode.Cyrillic, unicode.Greek):
+		if before, _, ok := strings.Cut(foreignTwins, string(r)); ok {
+			return foreignTwin, rune(latinTwins[utf8.RuneCountInString(before)])
+		}
+		return foreign, 0
+	}
+	return undecided, 0
+}
+
+// unmix rewrites each word of chunk in the script that its unmistakable
+// letters belong to. A word made only of twins follows the text before it, so
+// that the Russian "сор" stays Russian.
+func (t *Tokenizer) unmix(chunk []byte) []byte {
+	out := t.spare[:0]
+	for len(chunk) > 0 {
+		var scripts script
+		end := 0
+		for end < len(chunk) {
+			r, size := utf8.DecodeRune(chunk[end:])
+			info := t.runes.of(r)
+			if end += size; info.class != letter {
+				break
+			}
+			scripts |= info.script
+		}
+		var replace script
+		switch {
+		case scripts&latin != 0 && scripts&foreign != 0:
+		case scripts&foreign != 0:
+			replace, t.foreign = latinTwin, foreign
+		case scripts&foreignTwin == 0:
+		case scripts&latin != 0 || scripts&latinTwin != 0 && t.foreign != foreign:
+			replace, t.foreign = foreignTwin, latin
+		case t.foreign == latin:
+			replace = foreignTwin
+		case t.foreign == foreign:
+			replace = latinTwin
+		}
+		for _, r := range string(chunk[:end]) {
+			if info := t.runes.of(r); info.script&replace != 0 {
+				r = info.twin
+			}
+			out = utf8.AppendRune(out, r)
+		}
+		chunk = chunk[end:]
+	}
+	t.spare = out
+	return out
+}

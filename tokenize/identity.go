@@ -1,0 +1,121 @@
+package tokenize
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/chaff/chaff/internal/mime"
+)
+
+// An Identity tells documents apart. It is the first half of a SHA-256 hash,
+// and how it is computed is part of the model format.
+type Identity [16]byte
+
+// String returns the identity in hexadecimal.
+func (id Identity) String() string { return hex.EncodeToString(id[:]) }
+
+// Identity returns the identity of doc. If doc has an ID, that alone decides.
+//
+// The forms that one message takes on its way and in stores share an
+// identity: it covers From, To, Date, Message-ID, the subject without
+// filters' tags, and the body without regard to line ends, quoting of "From "
+// lines or trailing blank lines. A text's covers all of it, with the same
+// disregard.
+func (t *Tokenizer) Identity(doc Document) (id Identity, err error) {
+	if doc.Digest != nil {
+		return doc.Digest.Identity, t.accept(doc.Digest)
+	}
+	if t.sha == nil {
+		t.sha = sha256.New()
+	}
+	t.sha.Reset()
+	var in mime.Input
+	in.Reset(doc.Data, doc.Large)
+	b := t.padded[:0]
+	switch {
+	case doc.ID != "":
+		b = append(append(b, 'i'), doc.ID...)
+	case t.settings.Kind == Mail:
+		b = t.appendBody(t.appendIdentifyingFields(append(b, 'm'), &in), &in)
+	default:
+		b = t.appendBody(append(b, 't'), &in)
+	}
+	if err := in.Err(); err != nil {
+		return id, fmt.Errorf("reading the document: %w", err)
+	}
+	t.sha.Write(b)
+	t.padded = t.sha.Sum(b[:0])
+	return Identity(t.padded), nil
+}
+
+// appendIdentifyingFields moves in past the header. Values lose their white
+// space, since mail servers fold them again.
+func (t *Tokenizer) appendIdentifyingFields(b []byte, in *mime.Input) []byte {
+	window, _ := in.Peek()
+	t.header.Parse(window)
+	for _, name := range [...]string{"from", "to", "date", "message-id", "subject"} {
+		value := t.header.Get(name)
+		if name == "subject" {
+			t.value = t.walker.AppendValue(t.value[:0], value)
+			value = untagged(t.value)
+		}
+		for _, c := range value {
+			if c > ' ' {
+				b = append(b, c)
+			}
+		}
+		b = append(b, '\n')
+	}
+	in.Skip(t.header.Size)
+	return b
+}
+
+// appendBody appends the rest of in, line by line, passing b to the digest
+// whenever it has grown large.
+func (t *Tokenizer) appendBody(b []byte, in *mime.Input) []byte {
+	const flushSize = 16 << 10
+	breaks := 0 // line ends that are held back in case nothing follows
+	for last := false; !last; {
+		var window []byte
+		if window, last = in.Peek(); !last {
+			if i := bytes.LastIndexByte(window, '\n'); i >= 0 {
+				window = window[:i+1]
+			}
+		}
+		in.Skip(len(window))
+		for len(window) > 0 {
+			line, ended := window, false
+			if i := bytes.IndexByte(window, '\n'); i >= 0 {
+				line, window, ended = window[:i], window[i+1:], true
+			} else {
+				window = nil
+			}
+			for len(line) > 0 && line[len(line)-1] == '\r' {
+				line = line[:len(line)-1]
+			}
+			if len(line) > 0 {
+				if line[0] == '>' {
+					if unquoted := bytes.TrimLeft(line, ">"); bytes.HasPrefix(unquoted, []byte("From ")) {
+						line = unquoted
+					}
+				}
+				for ; breaks > 0; breaks-- {
+					if b = append(b, '\n'); len(b) > flushSize {
+						t.sha.Write(b)
+						b = b[:0]
+					}
+				}
+				if b = append(b, line...); !ended {
+					t.sha.Write(b)
+					b = b[:0]
+				}
+			}
+			if ended {
+				breaks++
+			}
+		}
+	}
+	return b
+}

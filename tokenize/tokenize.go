@@ -1,0 +1,235 @@
+// Package tokenize turns a mail message or a text into hashed features, and
+// gives it an identity that its various stored forms share.
+//
+// No charset is ever guessed: text is read in the charset that it declares,
+// else as UTF-8, and a byte that is not UTF-8 is its Latin-1 character.
+package tokenize
+
+import (
+	"cmp"
+	"fmt"
+	stdhash "hash"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/chaff/chaff/internal/markup"
+	"github.com/chaff/chaff/internal/mime"
+)
+
+// Version changes when the features of some document do. Models record it
+// with each document, and refresh the document when they meet it again.
+const Version = 1
+
+// Limits on what is read of one document. Going past one is itself a feature.
+const (
+	maxText       = 1 << 20  // bytes of visible text
+	maxHeaderText = 64 << 10 // bytes of header values
+	maxFeatures   = 1 << 20  // in a zone, with repeats
+)
+
+// Settings say how documents are read.
+type Settings struct {
+	Kind Kind
+
+	// Textbook makes the features the lower-cased runs of letters and digits,
+	// each as often as it occurs, all in the body zone.
+	Textbook bool
+
+	// Language, if it is not empty, is the language in which words are
+	// stemmed: one of Languages.
+	Language string
+}
+
+// Features lists a document's features in each zone. Each occurs once, except
+// under Settings.Textbook.
+type Features [Zones][]Feature
+
+// A Tokenizer finds features. It keeps its buffers between documents, so it
+// soon stops allocating, and must be used by one goroutine at a time.
+type Tokenizer struct {
+	settings Settings
+	found    Features
+	names    map[Feature]string // not nil while describing
+
+	// What scan is reading.
+	style    style
+	previous struct { // the last word
+		hash      uint64
+		text      string // only while describing
+		ideograph bool
+	}
+	foreign script // what look-alike letters have lately turned out to be
+
+	textLeft, headerLeft int
+	excess               mime.Excess
+
+	walker mime.Walker
+	header mime.Header
+	sha    stdhash.Hash
+	html   markup.Reader
+	stems  stemmer
+	runes  *runeCache
+	seen   []Feature // the table of distinct
+	salt   uint64
+
+	padded, value, lower, clean, spare, folded, links []byte
+}
+
+// Validate says what is wrong with the settings, if anything.
+func (s Settings) Validate() error {
+	if s.Kind != Mail && s.Kind != Text {
+		return fmt.Errorf("unknown kind %q: use %s or %s", s.Kind, Mail, Text)
+	}
+	if s.Language != "" && !slices.Contains(Languages(), s.Language) {
+		return fmt.Errorf("no stemmer for %q: use one of %s, or leave the language out", s.Language, strings.Join(Languages(), ", "))
+	}
+	return nil
+}
+
+// New returns a Tokenizer, unless the settings are not valid.
+func New(s Settings) (*Tokenizer, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	return &Tokenizer{settings: s, stems: newStemmer(s.Language), salt: rand.Uint64() | 1}, nil
+}
+
+// Features returns the features of doc, which are valid until the next call.
+// It fails only if doc.Large cannot be read or doc.Digest does not fit.
+func (t *Tokenizer) Features(doc Document) (Features, error) {
+	if doc.Digest != nil {
+		err := cmp.Or(t.accept(doc.Digest), t.found.Unpack(doc.Digest.Packed))
+		return t.found, err
+	}
+	for zone := range t.found {
+		t.found[zone] = t.found[zone][:0]
+	}
+	t.textLeft, t.headerLeft, t.excess, t.foreign = maxText, maxHeaderText, 0, undecided
+	var err error
+	if t.settings.Kind == Mail {
+		err = t.readMail(doc)
+	} else {
+		err = t.readText(doc)
+	}
+	if err != nil {
+		return Features{}, fmt.Errorf("reading the document: %w", err)
+	}
+	for zone, found := range t.found {
+		if len(found) > maxFeatures {
+			t.found[zone], t.excess = found[:maxFeatures], t.excess|mime.TextTooLarge
+		}
+	}
+	for i, fact := range [...]string{"too deep", "too many parts", "header too large", "text too large"} {
+		if t.excess>>i&1 != 0 {
+			t.addFact(fact)
+		}
+	}
+	for _, own := range doc.Features[:min(len(doc.Features), maxFeatures/2)] {
+		t.add(Body, callerKey, hash([]byte(own)), "", []byte(own))
+	}
+	if !t.settings.Textbook {
+		for zone, found := range t.found {
+			t.found[zone] = t.distinct(found)
+		}
+	}
+	return t.found, nil
+}
+
+// Describe is like Features, and also returns each feature as readable text.
+func (t *Tokenizer) Describe(doc Document) (Features, map[Feature]string, error) {
+	names := map[Feature]string{}
+	t.names = names
+	defer func() { t.names = nil }()
+	features, err := t.Features(doc)
+	return features, names, err
+}
+
+func (t *Tokenizer) readText(doc Document) error {
+	var in mime.Input
+	in.Reset(doc.Data, doc.Large)
+	text, _ := in.Peek()
+	t.readBody(text)
+	return in.Err()
+}
+
+// readBody scans text that a person reads, as far as the limit allows.
+func (t *Tokenizer) readBody(text []byte) {
+	s := style{chunks: true}
+	if t.settings.Kind == Text {
+		s = style{phrases: true, chunks: X("tchunks", 0) > 0}
+	}
+	if X("mpairs", 0) > 0 {
+		s.phrases = true
+	}
+	if n := int(X("lead", 0)); n > 0 && t.settings.Kind == Mail && maxText-t.textLeft < n {
+		n = min(len(text), n-(maxText-t.textLeft))
+		for n < len(text) && text[n] > ' ' {
+			n++
+		}
+		t.scan(t.allow(text[:n], &t.textLeft, mime.TextTooLarge), style{chunks: true, phrases: true})
+		text = text[n:]
+	}
+	t.scan(t.allow(text, &t.textLeft, mime.TextTooLarge), s)
+}
+
+// allow returns as much of text as a budget has left, and notes any excess.
+func (t *Tokenizer) allow(text []byte, left *int, excess mime.Excess) []byte {
+	if len(text) > *left {
+		text, t.excess = text[:*left], t.excess|excess
+	}
+	*left -= len(text)
+	return text
+}
+
+// add records a feature that is no word, and so is none of the textbook's
+// unless the caller gave it. It is described by its label and pieces.
+func (t *Tokenizer) add(zone Zone, key, h uint64, label string, pieces ...[]byte) {
+	if t.settings.Textbook && key != callerKey || len(t.found[zone]) > 2*maxFeatures {
+		return
+	}
+	f := feature(h, key, zone)
+	t.found[zone] = append(t.found[zone], f)
+	if t.names != nil {
+		for _, piece := range pieces {
+			label += readable(piece)
+		}
+		t.describe(f, label)
+	}
+}
+
+func (t *Tokenizer) addFact(fact string) {
+	t.add(Body, factKey, hash([]byte(fact)), "message: ", []byte(fact))
+}
+
+func (t *Tokenizer) describe(f Feature, name string) {
+	if _, ok := t.names[f]; !ok {
+		t.names[f] = name
+	}
+}
+
+// distinct drops the repeats from features, in place and keeping their order.
+// The table is salted so that a sender cannot choose words that collide in it.
+func (t *Tokenizer) distinct(features []Feature) []Feature {
+	if len(features) == 0 {
+		return features
+	}
+	shift := bits.LeadingZeros64(uint64(3 * len(features)))
+	size := 1 << (64 - shift)
+	t.seen = slices.Grow(t.seen[:0], size)[:size]
+	seen, salt, n := t.seen, t.salt, 0
+	clear(seen)
+	for _, f := range features {
+		const used = 1 << FeatureBits
+		i := int(uint64(f) * salt >> (shift & 63))
+		// One test for "neither empty nor f" leaves no branch to mispredict.
+		for min(seen[i], seen[i]^(f|used)) != 0 {
+			i = (i + 1) & (size - 1)
+		}
+		features[n] = f
+		n += 1 - int(seen[i]>>FeatureBits)
+		seen[i] = f | used
+	}
+	return features[:n]
+}
