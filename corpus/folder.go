@@ -154,7 +154,8 @@ func (r *reader) enter(f folder, e entry, sc scope) (folder, bool) {
 	}
 	// A link to a folder beside or above it would give that a second name and
 	// role, or lead out into everything around the source.
-	if r.visited[real] || e.link && (filepath.Dir(real) == f.real || strings.HasPrefix(f.real, listing{path: real}.join(""))) {
+	beside := e.link && filepath.Dir(real) == f.real && (f.isMaildir() || !strings.HasPrefix(filepath.Base(real), "."))
+	if r.visited[real] || beside || e.link && strings.HasPrefix(f.real, listing{path: real}.join("")) {
 		r.skip(f.join(e.name), "links to folders already covered")
 		return folder{}, false
 	}

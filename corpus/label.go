@@ -1,7 +1,10 @@
 package corpus
 
 import (
+	"bytes"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -9,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/internal/mailbox"
+	"github.com/chaff/chaff/internal/rows"
 )
 
 // The labels of mail in an account.
@@ -81,8 +85,8 @@ func (r *reader) judge(sc scope, state mailbox.State, arrived func() time.Time) 
 	return ham, ""
 }
 
-// normalLabel returns the one spelling of labels that differ only in case or
-// spaces. Bytes that are not UTF-8 are taken as Latin-1, as they are in texts.
+// normalLabel returns the one spelling of labels that differ only in case,
+// spaces or width. Bytes that are not UTF-8 are taken as Latin-1, as they are in texts.
 func normalLabel(label string) string {
 	if !utf8.ValidString(label) {
 		letters := make([]rune, len(label))
@@ -91,13 +95,37 @@ func normalLabel(label string) string {
 		}
 		label = string(letters)
 	}
-	return norm.NFC.String(strings.Join(strings.Fields(strings.ToLower(label)), " "))
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(label))), " ")
+}
+
+// cellLabel is normalLabel for what people type in cells and programs write
+// there: "ham." is "ham", "1.0" is "1", and a mark for a missing value is "".
+func cellLabel(written string) string {
+	switch written {
+	case "NaN", "NULL", "N/A", `\N`, "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!":
+		return ""
+	}
+	label := normalLabel(written)
+	if strings.ContainsAny(label, ".+") {
+		if n, err := strconv.ParseFloat(label, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1e9 {
+			return strconv.Itoa(int(n))
+		}
+	}
+	if word, rest, _ := strings.Cut(label, "."); word != "" && rest == "" {
+		return strings.TrimSpace(word)
+	}
+	return label
 }
 
 // A labelSet holds the labels of one table or index, and enforces the limits.
 type labelSet struct {
 	spellings map[string]string
 	classes   map[string]bool
+}
+
+// isTotal reports whether a row is a spreadsheet's sum of numeric labels.
+func (s *labelSet) isTotal(row rows.Row) bool {
+	return bytes.EqualFold(row.Text, []byte("total")) && isNumber(string(row.Label)) && len(s.classes) > 0 && !s.classes[string(row.Label)]
 }
 
 // add returns the normal form of a label as written.
@@ -111,7 +139,7 @@ func (s *labelSet) add(written []byte) (string, error) {
 	if s.classes == nil {
 		s.spellings, s.classes = map[string]string{}, map[string]bool{}
 	}
-	label := normalLabel(string(written))
+	label := cellLabel(string(written))
 	if !s.classes[label] && len(s.classes) == MaxClasses {
 		return "", fmt.Errorf("the label %.40q is one more than the limit of %d classes", written, MaxClasses)
 	}

@@ -21,11 +21,11 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		if err != nil {
 			return err
 		}
-		if row.Title {
-			r.skip(path, "lines above the table")
+		if row.Outside || r.opts.Labelled && labels.isTotal(row) {
+			r.skip(path, "lines outside the table")
 			continue
 		}
-		if found = true; overruled {
+		if overruled {
 			row.Label = nil
 		}
 		own, err := labels.add(row.Label)
@@ -47,6 +47,7 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 			if d.Label = label; label == "" {
 				d.Label = own
 			}
+			found = true
 			r.emit(d)
 		}
 		if r.stopped {
@@ -54,7 +55,7 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		}
 	}
 	if !found && r.bare(sc) {
-		return errors.New("has no rows")
+		return errors.New("has no row with both a label and a text")
 	}
 	return nil
 }

@@ -47,14 +47,17 @@ func (s *splitter) next() bool {
 // tabs, quotes that are not are part of the text, since many programs never
 // quote there.
 func (s *splitter) parse(line []byte) bool {
-	record, err := s.record(false)
+	record, err := s.record(false, false)
+	if errors.Is(err, csv.ErrQuote) {
+		record, err = s.record(false, true)
+	}
 	if s.separator == '\t' && (err != nil || s.spansRows(line, len(record))) {
 		s.badlyQuoted++
 		return false
 	}
 	if errors.Is(err, csv.ErrBareQuote) { // as in: 5" disk
 		lines := s.feed.lines
-		if record, err = s.record(true); s.feed.lines > lines {
+		if record, err = s.record(true, true); s.feed.lines > lines {
 			err = csv.ErrQuote
 		}
 	}
@@ -73,8 +76,8 @@ func (s *splitter) parse(line []byte) bool {
 }
 
 // record parses the record at the start of the window, and takes nothing.
-func (s *splitter) record(lazy bool) ([]string, error) {
-	s.feed = feeder{scanner: s.scanner}
+func (s *splitter) record(lazy, unpad bool) ([]string, error) {
+	s.feed = feeder{scanner: s.scanner, unpad: unpad}
 	if s.parser == nil {
 		s.buffer = bufio.NewReader(&s.feed)
 		s.parser = csv.NewReader(s.buffer)
@@ -108,6 +111,7 @@ func (s *splitter) spansRows(first []byte, width int) bool {
 // them in the window, so that a record that fails can be read another way.
 type feeder struct {
 	scanner     *scanner
+	unpad       bool   // drop spaces after a quote that ends a line
 	size, lines int    // what has been handed over
 	rest        []byte // of the current line
 }
@@ -119,14 +123,15 @@ func (f *feeder) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		f.size, f.lines = f.size+len(line), f.lines+1
-		f.rest = withoutPadding(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if f.rest = bytes.TrimPrefix(line, []byte("\ufeff")); f.unpad {
+			f.rest = withoutPadding(f.rest)
+		}
 	}
 	n := copy(p, f.rest)
 	f.rest = f.rest[n:]
 	return n, nil
 }
 
-// withoutPadding drops spaces after a quote that ends a line.
 func withoutPadding(line []byte) []byte {
 	content := bytes.TrimRight(line, "\r\n")
 	if bare := bytes.TrimRight(content, " "); len(bare) < len(content) && bytes.HasSuffix(bare, []byte(`"`)) {

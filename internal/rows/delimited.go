@@ -14,11 +14,11 @@ func readDelimited(s *scanner, sample []byte, opts Options, yield func(Row) bool
 	}
 	split := splitter{scanner: s, separator: l.separator, literal: l.literal}
 	for split.next() {
-		row := Row{Line: split.start, Title: true}
+		row := Row{Line: split.start, Outside: true}
 		if l.isHeader(split.cells) {
 			continue
 		}
-		if split.start >= l.start {
+		if split.start >= l.start && (len(split.cells) > 1 || !isFence(cell(split.cells, 0))) {
 			cells, err := l.fit(split.cells)
 			if err != nil {
 				return fmt.Errorf("line %d %w", split.start, err)

@@ -3,6 +3,7 @@ package rows
 import (
 	"bytes"
 	"fmt"
+	"unicode"
 )
 
 const fastTextPrefix = "__label__"
@@ -14,13 +15,13 @@ func readFastText(s *scanner, opts Options, yield func(Row) bool) error {
 		row := Row{Line: s.line, Text: s.text}
 		rest, labelled := bytes.CutPrefix(s.text, []byte(fastTextPrefix))
 		if labelled {
-			end := bytes.IndexAny(rest, " \t")
+			end := bytes.IndexFunc(rest, unicode.IsSpace)
 			if end < 0 {
 				end = len(rest)
 			}
 			row.Label, row.Text = rest[:end], trim(rest[end:])
-		} else if !started {
-			row = Row{Line: s.line, Title: true}
+		} else if !started || isFence(s.text) {
+			row = Row{Line: s.line, Outside: true}
 		}
 		if opts.NeedLabel && bytes.HasPrefix(row.Text, []byte(fastTextPrefix)) {
 			return fmt.Errorf("line %d has several labels, and a document can have only one class; keep one", s.line)

@@ -36,8 +36,8 @@ func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) err
 	o := object{}
 	started := false
 	for s.scan() {
-		row := Row{Line: s.line, Title: true}
-		if started = started || s.text[0] == '{'; started {
+		row := Row{Line: s.line, Outside: true}
+		if started = started || s.text[0] == '{'; started && !isFence(s.text) {
 			clear(o)
 			if err := json.Unmarshal(s.text, &o); err != nil {
 				return fmt.Errorf("line %d is not one JSON object (%w); mend or remove it", s.line, err)

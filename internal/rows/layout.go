@@ -2,8 +2,6 @@ package rows
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +11,9 @@ import (
 
 // separators are those tried, the least likely to occur in a text first.
 const separators = "\t,;|"
+
+// maxNameSize is the most bytes in the name of a column.
+const maxNameSize = 1000
 
 // A layout is how a delimited table is to be read.
 type layout struct {
@@ -41,7 +42,6 @@ func (r record) names() []string {
 type trial struct {
 	layout
 	records []record
-	err     error // what ended the records early
 }
 
 func try(sample []byte, separator byte, literal bool) trial {
@@ -50,10 +50,14 @@ func try(sample []byte, separator byte, literal bool) trial {
 	for len(t.records) < sampleRows && s.next() {
 		t.records = append(t.records, record{s.start, slices.Clone(s.cells)})
 	}
+	if s.err != nil && filled(s.cells) > 0 { // the broken line may be all that shows the separator
+		t.records = append(t.records, record{s.start, slices.Clone(s.cells)})
+	}
+	for separator == '\t' && !literal && s.next() { // quotes may be rare, so all of the sample counts
+	}
 	if s.badlyQuoted > s.wellQuoted {
 		return try(sample, separator, true)
 	}
-	t.err = s.err
 	return t
 }
 
@@ -75,54 +79,58 @@ func findLayout(sample []byte, opts Options) (layout, error) {
 		return headed.withHeader(at, opts)
 	}
 	if len(trials[0].records) == 0 {
-		return trials[0].layout, nil
+		return layout{columns: columns{label: -1, text: []int{0}}, separator: '\t', width: 1}, nil
 	}
 	return slices.MaxFunc(trials, func(a, b trial) int { return a.regularity() - b.regularity() }).withoutHeader(trials[0], opts)
 }
 
 // findHeader returns the record that is most like a header, and a score that
-// is 0 if none is.
+// is 0 if none is. More known names score higher, and so do several columns.
 func (t trial) findHeader(opts Options) (at, score int) {
-	asked := func(name string) bool {
-		_, err := strconv.Atoi(name)
-		return err != nil && name != "" && (name == columnName(opts.LabelColumn) ||
-			slices.ContainsFunc(opts.TextColumns, func(c string) bool { return name == columnName(c) }))
-	}
 	inTitle := true // no record so far has been as wide as a row
 	for i, r := range t.records[:min(len(t.records), titleRows+1)] {
-		labels, texts, named, used := 0, 0, 0, 0
-		for j, name := range r.names() {
-			used += min(len(name), 1)
-			// A name may also be a label, such as "spam" or "review".
-			if len(name) > 100 || t.count(j, name) > t.copies(r) {
-				continue
-			}
-			switch name = columnName(name); {
-			case asked(name):
-				named++
-			case labelRank(name) > 0:
-				labels = 1
-			case textRank(name) > 0:
-				texts = 1
-			}
-		}
-		s := labels + texts + named
+		names := slices.DeleteFunc(r.names(), func(name string) bool { return name == "" })
+		asked, label, text := t.knownNames(r, opts)
+		s := asked + label + text
 		switch {
-		case used == 1 && (i > 0 || t.usualWidth(1) > 1 && t.separator == '\t'):
-			s = 0
-		case s == 1 && named == 0 && (!inTitle || slices.ContainsFunc(r.names(), isUsualLabel) && texts == 1):
-			s = 0
-		case s == 1 && named == 0 && slices.ContainsFunc(r.names(), isProse):
-			s = 0
+		case len(names) == 1 && (i > 0 || t.usualWidth(1) > 1 && t.separator == '\t'):
+			s = 0 // a title such as "Text"
+		case s == 1 && asked == 0 && (!inTitle || slices.ContainsFunc(names, isProse)):
+			s = 0 // a row with a label such as "review"
+		case s == 1 && text == 1 && slices.ContainsFunc(names, isUsualLabel):
+			s = 0 // a row with a text such as "message"
 		case s > 0:
-			s = 2*s + min(used-1, 1)
+			s = 2*s + min(len(names)-1, 1)
 		}
 		if s > score {
 			at, score = i, s
 		}
-		inTitle = inTitle && used < max(2, t.usualWidth(i+1))
+		inTitle = inTitle && len(names) < max(2, t.usualWidth(i+1))
 	}
 	return at, score
+}
+
+// knownNames returns how many of a record's cells the options name, and 1 each
+// if a usual name for the label and for the text is among the rest.
+func (t trial) knownNames(r record, opts Options) (asked, label, text int) {
+	wanted := append([]string{opts.LabelColumn}, opts.TextColumns...)
+	copies := t.copies(r)
+	for i, written := range r.names() {
+		if written == "" || len(written) > maxNameSize || t.count(i, written) > copies {
+			continue // what recurs is a value, as "spam" may be
+		}
+		name := columnName(written)
+		_, notNumber := strconv.Atoi(name)
+		switch {
+		case notNumber != nil && name != "" && slices.ContainsFunc(wanted, func(w string) bool { return columnName(w) == name }):
+			asked++
+		case labelRank(name) > 0:
+			label = 1
+		case textRank(name) > 0:
+			text = 1
+		}
+	}
+	return asked, label, text
 }
 
 // count returns how many records have a value in a column.
@@ -185,14 +193,6 @@ func (t trial) distinct(column int) int {
 	return len(values)
 }
 
-// size returns the number of bytes in a column.
-func (t trial) size(column int) (n int) {
-	for _, r := range t.records {
-		n += len(cell(r.cells, column))
-	}
-	return n
-}
-
 func (t trial) withHeader(at int, opts Options) (l layout, err error) {
 	header := t.records[at]
 	names := header.names()
@@ -200,107 +200,4 @@ func (t trial) withHeader(at int, opts Options) (l layout, err error) {
 	l.header, l.start, l.width = header.cells[:len(names)], header.line, len(names)
 	l.columns, err = namedColumns(names, opts)
 	return l, err
-}
-
-// withoutHeader lays out a table in which no header was recognised. Whole is
-// the sample cut at tabs, which serves for a table of one column.
-func (t trial) withoutHeader(whole trial, opts Options) (layout, error) {
-	if t.regularity() == 0 {
-		return whole.singleColumn(t.err, opts)
-	}
-	for len(t.records) > 1 && (filled(t.records[0].cells) < 2 && !isUsualLabel(string(cell(t.records[0].cells, 0))) || isComment(t.records[0])) {
-		t.records = t.records[1:]
-	}
-	first := t.records[0]
-	names := first.names()
-	l := t.layout
-	l.start, l.width = first.line, max(t.usualWidth(0), 2)
-	for len(names) < l.width {
-		names = append(names, "")
-	}
-	var err error
-	if l.columns, err = chosenColumns(names, opts); err != nil {
-		return l, err
-	}
-	if l.text != nil && (l.label >= 0 || !opts.NeedLabel) {
-		l.width = max(l.width, len(names))
-		return l, nil
-	}
-	// Separators left unquoted in the text make rows of two columns look wider.
-	if slices.ContainsFunc(t.records, func(r record) bool { return filled(r.cells) == 2 }) && t.holdsLabels(0) {
-		l.width = 2
-	}
-	switch {
-	case l.width > 2 || l.label > 1 || len(l.text) > 1 || l.text != nil && l.text[0] > 1:
-		if l.text != nil {
-			return l, undecided("label", names)
-		}
-		return l, undecided("text", names)
-	case l.text != nil:
-		l.label = 1 - l.text[0]
-	case l.label < 0:
-		l.label = 0
-		if a, b := t.distinct(0), t.distinct(1); t.size(1) < t.size(0) && b <= a && !isUsualLabel(names[0]) || 2*b <= a && t.size(1) < 4*t.size(0) {
-			l.label = 1
-		}
-		if !t.holdsLabels(l.label) && !opts.NeedLabel && t.separator != '\t' {
-			return whole.singleColumn(nil, opts)
-		}
-		if opts.NeedLabel && len(t.records) >= titleRows && t.distinct(l.label) == len(t.records) && !t.holdsNames(l.label) {
-			return l, undecided("label", names)
-		}
-	}
-	l.text = []int{1 - l.label}
-	if t.startsWithNames(l.label, names) {
-		return l, fmt.Errorf("line %d may be a header with unusual names, or a row; choose with --label-column and --text-column, by name if it is a header and by number if not: the columns are %s", first.line, list(names))
-	}
-	return l, nil
-}
-
-func (t trial) singleColumn(cause error, opts Options) (layout, error) {
-	switch {
-	case !opts.NeedLabel && opts.LabelColumn == "":
-		l := t.layout
-		_, err := chosenColumns(t.records[0].names()[:1], opts)
-		l.columns, l.width = columns{label: -1, text: []int{0}}, 1
-		return l, err
-	case cause != nil:
-		return t.layout, cause
-	}
-	return t.layout, errors.New("carries no labels: its lines are not a label and a text with a tab, comma or semicolon between them; give it a label with --ham, --spam or --class, and add --lines if each line is a document")
-}
-
-// holdsLabels reports whether a column's values recur, or are usual labels.
-func (t trial) holdsLabels(column int) bool {
-	return 4*t.distinct(column) <= 3*len(t.records) || isUsualLabel(string(cell(t.records[len(t.records)-1].cells, column)))
-}
-
-// holdsNames reports whether a column has short words, not numbers or prose.
-func (t trial) holdsNames(column int) bool {
-	return !slices.ContainsFunc(t.records, func(r record) bool {
-		value := string(cell(r.cells, column))
-		return isProse(value) || strings.ContainsAny(value, "0123456789")
-	})
-}
-
-// startsWithNames reports whether the first record looks like a header: it is
-// short, and its label is unusual and never comes again, while others do.
-func (t trial) startsWithNames(label int, names []string) bool {
-	return !slices.ContainsFunc(names, isProse) && !isUsualLabel(names[label]) && t.count(label, names[label]) == 1 &&
-		(t.distinct(label) < len(t.records) || len(t.records) > 1 && t.holdsLabels(label))
-}
-
-func isComment(r record) bool { return bytes.HasPrefix(cell(r.cells, 0), []byte("# ")) }
-
-// isProse reports whether a cell is too much like a sentence to name a column.
-func isProse(value string) bool {
-	return len(value) > 40 || strings.Count(value, " ") > 2 || strings.HasSuffix(value, ".") || strings.HasSuffix(value, "!")
-}
-
-func isUsualLabel(value string) bool {
-	switch strings.ToLower(value) {
-	case "ham", "spam", "pos", "neg", "positive", "negative", "neutral", "yes", "no", "true", "false", "good", "bad", "0", "1", "-1":
-		return true
-	}
-	return false
 }

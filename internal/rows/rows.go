@@ -36,14 +36,14 @@ type Options struct {
 type Row struct {
 	Line        int // where it starts, from 1
 	Label, Text []byte
-	Title       bool // it stands above the table, and has no label or text
+	Outside     bool // it is a title or the like, and has no label or text
 }
 
 // Read yields the rows of a table. An error is the last thing yielded.
 func Read(in *chunk.Reader, opts Options) iter.Seq2[Row, error] {
 	return sequence(in, func(s *scanner, yield func(Row) bool) error {
 		sample := s.sample()
-		if bytes.IndexByte(sample[:min(len(sample), 64)], 0) >= 0 {
+		if bytes.Count(sample[:min(len(sample), 64)], []byte{0}) >= 4 {
 			return errors.New("holds NUL bytes, so it is no text table; if it is in UTF-16, give --encoding utf-16le or utf-16be")
 		}
 		n := 0
@@ -56,7 +56,7 @@ func Read(in *chunk.Reader, opts Options) iter.Seq2[Row, error] {
 			case bytes.HasPrefix(line, []byte(fastTextPrefix)):
 				return readFastText(s, opts, yield)
 			case n == 0 && isJSONDocument(line):
-				return errors.New("is JSON, but not with one object on each line; convert it with jq -c '.[]' or jq -c .")
+				return errors.New("is JSON, but not with one object on each line; jq -c '.[]' converts an array, and jq -c '.' a series of objects")
 			}
 			// A title may come first, but a cell may hold lines of any kind.
 			if n++; n == titleRows || bytes.ContainsAny(line, "\"\t") {
@@ -152,6 +152,9 @@ func trim(b []byte) []byte {
 	b = bytes.TrimSpace(bytes.TrimPrefix(b, []byte("\ufeff")))
 	return b[:len(b):len(b)]
 }
+
+// isFence reports whether a line is what closes a table copied from Markdown.
+func isFence(line []byte) bool { return string(line) == "```" }
 
 // withLineFeeds returns in, converted if its lines end in a carriage return
 // alone, as spreadsheets on a Mac may write them.

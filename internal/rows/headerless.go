@@ -1,0 +1,147 @@
+package rows
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// withoutHeader lays out a table in which no header was recognised: as the
+// options say, or as a label and a text. Whole is the sample cut at tabs, which
+// serves for a table of one column.
+func (t trial) withoutHeader(whole trial, opts Options) (l layout, err error) {
+	if t.regularity() == 0 {
+		return whole.singleColumn(opts)
+	}
+	for len(t.records) > 1 && isTitle(t.records[0]) {
+		t.records = t.records[1:]
+	}
+	first := t.records[0]
+	l = t.layout
+	l.start, l.width = first.line, max(t.usualWidth(0), 2)
+	names := first.names()
+	for len(names) < l.width {
+		names = append(names, "")
+	}
+	if l.columns, err = chosenColumns(names, opts); err != nil {
+		return l, err
+	}
+	if l.text != nil && (l.label >= 0 || !opts.NeedLabel) {
+		l.width = len(names)
+		return l, nil
+	}
+	// Separators left unquoted in the text make rows of two columns look wider.
+	if t.holdsLabels(0) && slices.ContainsFunc(t.records, func(r record) bool { return filled(r.cells) == 2 }) {
+		l.width = 2
+	}
+	switch {
+	case !opts.NeedLabel && l.label < 0 && t.onlyPunctuates(l.width):
+		return whole.singleColumn(opts)
+	case l.text != nil && (l.width > 2 || len(l.text) > 1 || l.text[0] > 1):
+		return l, undecided("label", names)
+	case l.width > 2 || l.label > 1:
+		return l, undecided("text", names)
+	case l.text != nil:
+		l.label = 1 - l.text[0]
+	case l.label < 0:
+		if l.label = t.labelColumn(); opts.NeedLabel && t.holdsIDs(l.label) {
+			return l, undecided("label", names)
+		}
+	}
+	l.text = []int{1 - l.label}
+	if t.startsWithNames(l.label, names) {
+		return l, fmt.Errorf("line %d may be a header with unusual names, or a row; choose with --label-column and --text-column, by name if it is a header and by number if not: the columns are %s", first.line, list(names))
+	}
+	return l, nil
+}
+
+func (t trial) singleColumn(opts Options) (l layout, err error) {
+	if opts.NeedLabel || opts.LabelColumn != "" {
+		return l, errors.New("carries no labels: its lines are not a label and a text with a tab, comma or semicolon between them; give it a label with --ham, --spam or --class, and add --lines if each line is a document")
+	}
+	_, err = chosenColumns(t.records[0].names()[:1], opts)
+	l = t.layout
+	l.columns, l.width = columns{label: -1, text: []int{0}}, 1
+	return l, err
+}
+
+// labelColumn returns which of two columns holds the labels.
+func (t trial) labelColumn() int {
+	left, right := t.distinct(0), t.distinct(1)
+	switch {
+	case t.hasUsualLabel(0) && (!t.hasUsualLabel(1) || left <= right):
+		return 0
+	case t.hasUsualLabel(1) && 2*left > right, 4*right <= 3*left:
+		return 1
+	case left == right && t.has(0, isProse) && !t.has(1, isProse):
+		return 1
+	}
+	return 0
+}
+
+// has reports whether a column has a value that passes a test.
+func (t trial) has(column int, test func(string) bool) bool {
+	return slices.ContainsFunc(t.records, func(r record) bool { return test(string(cell(r.cells, column))) })
+}
+
+// hasUsualLabel reports whether a good share of a column is "spam" or the like.
+func (t trial) hasUsualLabel(column int) bool {
+	n := 0
+	for _, r := range t.records {
+		if isUsualLabel(string(cell(r.cells, column))) {
+			n++
+		}
+	}
+	return 2*n >= len(t.records)
+}
+
+// holdsLabels reports whether a column's values recur, or are usual labels.
+func (t trial) holdsLabels(column int) bool {
+	return 4*t.distinct(column) <= 3*len(t.records) || t.hasUsualLabel(column)
+}
+
+// holdsIDs reports whether a long column never repeats, and is not of words.
+func (t trial) holdsIDs(column int) bool {
+	return len(t.records) >= titleRows && t.distinct(column) == len(t.records) &&
+		t.has(column, func(value string) bool { return isProse(value) || strings.ContainsAny(value, "0123456789") })
+}
+
+// onlyPunctuates reports whether the separator is only punctuation in lines of text:
+// it parts no labels from them, and makes no regular columns.
+func (t trial) onlyPunctuates(width int) bool {
+	if t.separator == '\t' || t.holdsLabels(0) {
+		return false
+	}
+	if width == 2 {
+		return !t.holdsLabels(1) || t.has(1, func(value string) bool { return value == "" })
+	}
+	return slices.ContainsFunc(t.records, func(r record) bool { return len(r.cells) != len(t.records[0].cells) })
+}
+
+// startsWithNames reports whether the first record looks like a header: it is
+// short, and its label is unusual and never comes again, while others do.
+func (t trial) startsWithNames(label int, names []string) bool {
+	return !slices.ContainsFunc(names, isProse) && !isUsualLabel(names[label]) && t.count(label, names[label]) == 1 &&
+		(t.distinct(label) < len(t.records) || t.hasUsualLabel(label))
+}
+
+// isTitle reports whether a record at the top is a title or a comment.
+func isTitle(r record) bool {
+	first := cell(r.cells, 0)
+	return filled(r.cells) < 2 && !isUsualLabel(string(first)) || bytes.HasPrefix(first, []byte("# "))
+}
+
+// isProse reports whether a cell is too much like a sentence to name a column.
+func isProse(value string) bool {
+	return len(value) > 40 || strings.Count(value, " ") > 2 || strings.HasSuffix(value, ".") || strings.HasSuffix(value, "!")
+}
+
+func isUsualLabel(value string) bool {
+	switch strings.ToLower(value) {
+	case "ham", "spam", "pos", "neg", "positive", "negative", "neutral", "yes", "no", "true", "false", "good", "bad", "0", "1", "-1":
+		return true
+	}
+	return false
+}
