@@ -36,7 +36,7 @@ func (st *state) tableBudget() int { return st.budget() / 2 }
 
 // shrinkTable drops some of the members that have added weight.
 func (f *fit) shrinkTable(learned []member) {
-	f.drop(learned, weighs, func() bool { return f.own.tableSize() <= f.own.tableBudget()/4*3 })
+	f.drop(learned, (*ledger.Record).Weighs, func() bool { return f.own.tableSize() <= f.own.tableBudget()/4*3 })
 }
 
 // shrinkModel drops members until the model has room to grow by a tenth, if
@@ -85,7 +85,7 @@ func (f *fit) drop(members []member, eligible func(*ledger.Record) bool, done fu
 				continue
 			}
 			r := c.Record
-			if weighs(&r) {
+			if r.Weighs() {
 				r.Packed = f.packed(c.member)
 			}
 			f.own.addRecord(&r, f.features, -1)
@@ -103,7 +103,7 @@ func (f *fit) drop(members []member, eligible func(*ledger.Record) bool, done fu
 // the model every time, and helps with nothing. It is rounded, so that age
 // decides between documents that are about as useful.
 func (f *fit) usefulness(m *member) (usefulness float64) {
-	if !weighs(&m.Record) {
+	if !m.Weighs() {
 		return 0
 	}
 	features := f.load(m)

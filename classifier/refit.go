@@ -148,7 +148,7 @@ func (f *fit) learnAll() {
 			sample.add(f.scorer, int(m.Class))
 		}
 		f.commit(&m.Record, features)
-		if weighs(&m.Record) && f.own.tableSize() > f.own.tableBudget() {
+		if m.Weighs() && f.own.tableSize() > f.own.tableBudget() {
 			f.shrinkTable(f.members[:i+1])
 		}
 	}

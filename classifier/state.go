@@ -113,7 +113,7 @@ func (st *state) add(zone tokenize.Zone, features []tokenize.Feature, weights []
 func (st *state) addRecord(r *ledger.Record, buf *tokenize.Features, sign int32) {
 	st.className(r)
 	st.summary.Classes[r.Class].Documents += int(sign)
-	if !weighs(r) {
+	if !r.Weighs() {
 		return
 	}
 	unpack(r.Packed, buf)
@@ -151,10 +151,6 @@ func (st *state) compacted() *stored.Image {
 		image.Ledger = ledger.Build(len(records), st.summary.LedgerSize, func(i int) *ledger.Record { return &records[i] })
 	}
 	return &image
-}
-
-func weighs(r *ledger.Record) bool {
-	return len(r.Weights[tokenize.Body])+len(r.Weights[tokenize.Header]) > 0
 }
 
 func unpack(packed []byte, into *tokenize.Features) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/chaff/chaff/internal/counts"
-	"github.com/chaff/chaff/internal/ledger"
 	"github.com/chaff/chaff/internal/sealed"
 	"github.com/chaff/chaff/internal/stored"
 	"github.com/chaff/chaff/tokenize"
@@ -29,11 +28,7 @@ func Restore(image *stored.Image, log []stored.Change) (m *Model, err error) {
 	}
 	rows := 0
 	for _, c := range log {
-		for _, r := range [...]*ledger.Record{c.Removed, c.Added} {
-			if r != nil && weighs(r) {
-				rows += len(r.Packed) / 6 // four bytes each, and many are shared
-			}
-		}
+		rows += c.Weighted() / 6 // four bytes each, and many are shared
 	}
 	if rows > 0 {
 		st.changes = counts.NewMap(st.columns(), rows)

@@ -25,6 +25,11 @@ type Record struct {
 	Packed  []byte // its features
 }
 
+// Weighs reports whether the document added anything to the counts.
+func (r *Record) Weighs() bool {
+	return len(r.Weights[tokenize.Body])+len(r.Weights[tokenize.Header]) > 0
+}
+
 // numbers calls visit with the varints that lie between a record's identity
 // and its features.
 func (r *Record) numbers(visit func(uint64)) {

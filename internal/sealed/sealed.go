@@ -34,12 +34,9 @@ type Bytes struct {
 // Trust wraps data that this process has made.
 func Trust(data []byte) Bytes { return Bytes{data: data} }
 
-// Open wraps stored data and its checksums.
-func Open(data, sums []byte) (Bytes, error) {
-	if len(sums) != SumsSize(len(data)) {
-		return Bytes{}, fmt.Errorf("%w: a section and its checksums differ in size", ErrDamaged)
-	}
-	return Bytes{data, sums, make([]atomic.Uint32, len(data)/BlockSize/32+1)}, nil
+// Open wraps stored data and its checksums, of which there must be SumsSize.
+func Open(data, sums []byte) Bytes {
+	return Bytes{data, sums, make([]atomic.Uint32, len(data)/BlockSize/32+1)}
 }
 
 // SumsSize returns the size of the checksums of n bytes.

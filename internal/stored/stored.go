@@ -79,6 +79,16 @@ type Change struct {
 	Extent         Extent // afterwards
 }
 
+// Weighted returns the bytes of features whose counts the change alters.
+func (c Change) Weighted() (size int) {
+	for _, r := range [...]*ledger.Record{c.Removed, c.Added} {
+		if r != nil && r.Weighs() {
+			size += len(r.Packed)
+		}
+	}
+	return size
+}
+
 // LogLimit returns how many bytes of changes may follow an image in a file
 // that has the given size cap. It bounds the time that opening takes.
 func LogLimit(maxSize int64) int64 { return min(256<<10, maxSize/16) }
