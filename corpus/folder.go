@@ -58,7 +58,7 @@ func (r *reader) classFolders(f folder, sc scope) error {
 		case !e.kind.IsDir():
 			r.skip(sc.place, "files outside the class folders")
 		default:
-			class := labelled(normalLabel(strings.TrimSuffix(e.name, ".mbox")))
+			class := labelled(NormalLabel(strings.TrimSuffix(e.name, ".mbox")))
 			if class.label == "" {
 				r.fail(f.join(e.name), errors.New("has a blank name, which is no class; rename it"))
 			} else if child, ok := r.enter(f, e, class); ok {

@@ -85,9 +85,9 @@ func (r *reader) judge(sc scope, state mailbox.State, arrived func() time.Time) 
 	return ham, ""
 }
 
-// normalLabel returns the one spelling of labels that differ only in case,
+// NormalLabel returns the one spelling of labels that differ only in case,
 // spaces or width. Bytes that are not UTF-8 are taken as Latin-1, as they are in texts.
-func normalLabel(label string) string {
+func NormalLabel(label string) string {
 	if !utf8.ValidString(label) {
 		letters := make([]rune, len(label))
 		for i := range letters {
@@ -98,14 +98,14 @@ func normalLabel(label string) string {
 	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(label))), " ")
 }
 
-// cellLabel is normalLabel for what people type in cells and programs write
+// cellLabel is NormalLabel for what people type in cells and programs write
 // there: "ham." is "ham", "1.0" is "1", and a mark for a missing value is "".
 func cellLabel(written string) string {
 	switch written {
 	case "NaN", "NULL", "N/A", `\N`, "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!":
 		return ""
 	}
-	label := normalLabel(written)
+	label := NormalLabel(written)
 	if strings.ContainsAny(label, ".+") {
 		if n, err := strconv.ParseFloat(label, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1e9 {
 			return strconv.Itoa(int(n))

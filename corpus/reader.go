@@ -65,7 +65,7 @@ func (r *reader) run() {
 
 func (r *reader) source(source Source) {
 	r.visited, r.skipped, r.skipAt, r.guessed, r.sawJunk = nil, nil, nil, false, false
-	sc := labelled(normalLabel(source.Label))
+	sc := labelled(NormalLabel(source.Label))
 	sc.named, sc.place = true, filepath.Dir(source.Path)
 	switch {
 	case sc.label == "" && source.Label != "":
@@ -133,7 +133,7 @@ func (r *reader) claimed(real string, sc scope) bool {
 		r.claims = map[string]string{}
 		for _, s := range r.sources {
 			if s.Label != "" {
-				r.claims[realPath(s.Path)] = normalLabel(s.Label)
+				r.claims[realPath(s.Path)] = NormalLabel(s.Label)
 			}
 		}
 	}

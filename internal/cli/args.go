@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// splitCommand finds the subcommand, which --model may precede.
+func splitCommand(args []string) (name string, rest []string) {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "-m" || arg == "--model":
+			i++
+		case !isFlag(arg):
+			return arg, slices.Delete(slices.Clone(args), i, i+1)
+		}
+	}
+	return "", args
+}
+
+func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+// arrange rewrites a subcommand's arguments for a parser that stops at the
+// first path and gives a flag one value. Flags may follow paths, and the paths
+// that directly follow a flag such as --spam are all its values, so that it
+// labels every file that the shell expands. To keep sources in order, a
+// command that has the hidden flag --path gets its bare paths through that.
+func arrange(command *cli.Command, args []string) ([]string, error) {
+	takesValue := map[string]bool{}
+	for _, f := range command.Flags {
+		_, isBool := f.(*cli.BoolFlag)
+		for _, name := range f.Names() {
+			takesValue[name] = !isBool
+		}
+	}
+	bare := ""
+	if takesValue["path"] {
+		bare = "--path="
+	}
+	var flags, paths []string
+	prefix, onlyPaths := bare, false
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		switch {
+		case arg == "--" && !onlyPaths:
+			onlyPaths = true
+			continue
+		case (onlyPaths || !isFlag(arg)) && prefix == "":
+			paths = append(paths, arg)
+			continue
+		case onlyPaths || !isFlag(arg):
+			flags = append(flags, prefix+arg)
+			continue
+		}
+		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if prefix = bare; !takesValue[name] {
+			flags = append(flags, arg)
+			continue
+		}
+		if !hasValue {
+			if i++; i == len(args) || strings.HasPrefix(args[i], "--") {
+				return nil, fmt.Errorf("%s needs a value: see chaff help %s", arg, command.Name)
+			}
+			value = args[i]
+		}
+		flags = append(flags, "--"+name+"="+value)
+		switch class, _, _ := strings.Cut(value, "="); name {
+		case "ham", "spam", "test":
+			prefix = "--" + name + "="
+		case "class":
+			prefix = "--class=" + class + "="
+		}
+	}
+	if len(paths) > 0 {
+		flags = append(append(flags, "--"), paths...)
+	}
+	return flags, nil
+}
+
+// A setter is a flag's value that is handed to a function.
+type setter func(string) error
+
+func (s setter) Set(value string) error { return s(value) }
+func (s setter) String() string         { return "" }
+
+// valueFlag returns a flag that calls set each time that it is given.
+func valueFlag(name, usage string, set setter) *cli.GenericFlag {
+	return &cli.GenericFlag{Name: name, Usage: usage, Value: set}
+}
+
+func boolFlag(name, usage string, to *bool) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, Destination: to, DisableDefaultText: true}
+}
+
+func stringFlag(name, usage string, to *string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Destination: to}
+}
+
+// wantArgs checks the number of a command's arguments.
+func wantArgs(c *cli.Context, n int) error {
+	if c.NArg() != n {
+		return fmt.Errorf("usage: %s", c.Command.UsageText)
+	}
+	return nil
+}

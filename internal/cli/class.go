@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/corpus"
+)
+
+func renameClassCommand() *cli.Command {
+	return classCommand(2, &cli.Command{
+		Usage:       "rename a class, or merge it into another",
+		UsageText:   "chaff rename-class OLD NEW",
+		Description: "Example:\n   chaff rename-class junk spam",
+	}, func(m *classifier.Model, names []string) error { return m.RenameClass(names[0], names[1]) })
+}
+
+func removeClassCommand() *cli.Command {
+	return classCommand(1, &cli.Command{
+		Usage:       "forget all the documents of a class",
+		UsageText:   "chaff remove-class NAME",
+		Description: "Example:\n   chaff remove-class -m tickets.chaff hardware",
+	}, func(m *classifier.Model, names []string) error { return m.RemoveClass(names[0]) })
+}
+
+// classCommand completes a command whose n arguments are names of classes.
+func classCommand(n int, command *cli.Command, change func(*classifier.Model, []string) error) *cli.Command {
+	var model modelFlags
+	command.Flags = model.flags()
+	command.Action = func(c *cli.Context) error {
+		if err := wantArgs(c, n); err != nil {
+			return err
+		}
+		var info classifier.Info
+		err := model.update(func(m *classifier.Model) error {
+			names := c.Args().Slice()
+			for i, name := range names {
+				if m.Info().Documents[name] == 0 { // a program may have used capitals
+					names[i] = corpus.NormalLabel(name)
+				}
+			}
+			err := change(m, names)
+			info = m.Info()
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return printLines("The model holds " + tally(info.Documents) + ".")
+	}
+	return command
+}

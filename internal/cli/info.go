@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/chaff/chaff/models"
+)
+
+type infoJSON struct {
+	Path      string         `json:"path"`
+	Format    int            `json:"format"`
+	Settings  settingsJSON   `json:"settings"`
+	Documents map[string]int `json:"documents"`
+	Features  int            `json:"features"`
+	Size      int64          `json:"size"`
+	Dropped   int            `json:"dropped"`
+	Learned   time.Time      `json:"last_learning,omitzero"`
+	Exported  bool           `json:"exported"`
+	Replica   bool           `json:"replica"`
+	Ready     bool           `json:"ready"`
+	Reason    string         `json:"reason,omitempty"`
+}
+
+type settingsJSON struct {
+	Kind           string  `json:"kind"`
+	Method         string  `json:"method"`
+	Language       string  `json:"language"`
+	Smoothing      float64 `json:"smoothing"`
+	SpamCutoff     float64 `json:"spam_cutoff"`
+	HamCutoff      float64 `json:"ham_cutoff"`
+	MinProbability float64 `json:"min_probability"`
+	MaxSize        int64   `json:"max_size"`
+}
+
+func infoCommand() *cli.Command {
+	var model modelFlags
+	var asJSON bool
+	return &cli.Command{
+		Usage:       "describe the model",
+		UsageText:   "chaff info [--json]",
+		Description: "Example:\n   chaff info -m tickets.chaff",
+		Flags:       append(model.flags(), boolFlag("json", "print JSON", &asJSON)),
+		Action: func(c *cli.Context) error {
+			file, err := model.open()
+			if err = cmp.Or(wantArgs(c, 0), err); err != nil {
+				return err
+			}
+			info, err := file.Info()
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				return printLines(infoLines(info)...)
+			}
+			s := info.Settings
+			return printJSON(infoJSON{
+				info.Path, info.Format,
+				settingsJSON{string(s.Kind), s.Method, s.Language, s.Smoothing, s.SpamCutoff, s.HamCutoff, s.MinProbability, s.MaxSize},
+				info.Documents, info.Features, info.Size, info.Dropped, info.Learned,
+				info.Exported, info.Position.Stream != "", info.NotReady == "", info.NotReady,
+			})
+		},
+	}
+}
+
+func infoLines(info models.Info) (lines []string) {
+	row := func(name, value string) { lines = append(lines, fmt.Sprintf("%-14s %s", name, value)) }
+	s := info.Settings
+	format := fmt.Sprint(info.Format)
+	switch {
+	case info.Exported:
+		format += ", exported: counts only"
+	case info.Position.Stream != "":
+		format += fmt.Sprintf(", a replica at position %d", info.Position.Sequence)
+	}
+	row("path", printable(info.Path))
+	row("format", format)
+	row("settings", fmt.Sprintf("kind %s, method %s, language %s, smoothing %.3g", s.Kind, s.Method, cmp.Or(s.Language, "none"), s.Smoothing))
+	row("cutoffs", fmt.Sprintf("spam from %v, ham up to %v, other classes from %v", s.SpamCutoff, s.HamCutoff, s.MinProbability))
+	row("documents", tally(info.Documents))
+	row("features", fmt.Sprint(info.Features))
+	size := sizeText(info.Size) + " of at most " + sizeText(s.MaxSize)
+	if info.Dropped > 0 {
+		size += "; the cap has forgotten " + plural(info.Dropped, "document")
+	}
+	row("size", size)
+	if !info.Learned.IsZero() {
+		row("last learning", info.Learned.Format("2006-01-02 15:04:05 MST"))
+	}
+	if info.NotReady == "" {
+		row("ready", "yes")
+	} else {
+		row("ready", "no: "+info.NotReady)
+	}
+	return lines
+}
+
+func sizeText(bytes int64) string {
+	switch n := float64(bytes); {
+	case n >= 999.5e6:
+		return fmt.Sprintf("%.3g GB", n/1e9)
+	case n >= 999.5e3:
+		return fmt.Sprintf("%.3g MB", n/1e6)
+	default:
+		return fmt.Sprintf("%.3g kB", n/1e3)
+	}
+}

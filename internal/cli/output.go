@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+// printable escapes whatever in text could act on a terminal or break a line
+// of output: control characters, direction overrides and bytes that are not UTF-8.
+func printable(text string) string {
+	acts := func(r rune) bool {
+		return r < ' ' || r >= 0x7f && (r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+	}
+	if !strings.ContainsFunc(text, acts) {
+		return text
+	}
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if acts(r) {
+			b.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
+		} else {
+			b.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// printLines writes lines to standard output.
+func printLines(lines ...string) error {
+	_, err := os.Stdout.WriteString(strings.Join(lines, "\n") + "\n")
+	return err
+}
+
+// jsonLine returns value as one line of JSON.
+func jsonLine[T any](value T) ([]byte, error) {
+	line, err := json.Marshal(value)
+	return append(line, '\n'), err
+}
+
+// printJSON writes value to standard output as one line.
+func printJSON[T any](value T) error {
+	line, err := jsonLine(value)
+	if err == nil {
+		_, err = os.Stdout.Write(line)
+	}
+	return err
+}
+
+// buffered calls write with a buffered standard output.
+func buffered(write func(out *bufio.Writer) error) error {
+	out := bufio.NewWriterSize(os.Stdout, 16<<10)
+	err := write(out)
+	if flushErr := out.Flush(); flushErr != nil {
+		return flushErr
+	}
+	return err
+}
+
+// plural returns "1 document" or "2 documents".
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// A meter shows on a terminal's standard error how many documents have been
+// read, once the work has taken a while.
+type meter struct {
+	count int
+	next  time.Time
+	shown bool
+}
+
+func newMeter() *meter { return &meter{} }
+
+func (m *meter) tick() {
+	if m.count++; m.count%256 != 0 {
+		return
+	}
+	now := time.Now()
+	if m.count == 256 {
+		m.next = now.Add(time.Second)
+		expectBulk(0)
+	}
+	if now.Before(m.next) {
+		return
+	}
+	m.next = now.Add(200 * time.Millisecond)
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprintf(os.Stderr, "%d documents read\r", m.count)
+		m.shown = true
+	}
+}
+
+func (m *meter) clear() {
+	if m.shown {
+		fmt.Fprint(os.Stderr, "\x1b[K")
+		m.shown = false
+	}
+}
+
+// expectBulk has the collector trade memory for time, up to a limit that grows
+// with the size cap of a model that is being trained. The user's own settings
+// of the runtime come first.
+func expectBulk(maxSize int64) {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(max(700<<20, maxSize/4*11))
+	}
+}
