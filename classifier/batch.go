@@ -170,7 +170,7 @@ func (r *Report) admit(next *member, own *state) bool {
 	case old == nil:
 		r.New++
 		return true
-	case own.className(old) == next.label:
+	case own.class(old).Name == next.label:
 		r.Known++
 	case old.Corrections == 0:
 		r.Moved++
@@ -178,6 +178,6 @@ func (r *Report) admit(next *member, own *state) bool {
 	default:
 		r.Kept++
 	}
-	next.label, next.Corrections = own.className(old), old.Corrections
+	next.label, next.Corrections, next.Missed = own.class(old).Name, old.Corrections, old.Missed
 	return old.Tokenizer < next.Tokenizer
 }

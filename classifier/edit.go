@@ -51,7 +51,7 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 // wouldEmpty reports whether r's class could be left empty by taking n
 // documents from the model.
 func (st *state) wouldEmpty(r *ledger.Record, n int) bool {
-	return documentsOf(st.summary.Classes, st.className(r)) <= n
+	return st.class(r).Documents <= n
 }
 
 func (m *Model) relabel(w *worker, own, base *state, relabel func(*ledger.Record, string) string) error {
@@ -73,7 +73,7 @@ func (m *Model) RemoveClass(name string) error { return m.moveClass(name, "") }
 
 func (m *Model) moveClass(from, to string) error {
 	return m.write(func(w *worker, own, base *state) error {
-		if documentsOf(own.summary.Classes, from) == 0 {
+		if classNamed(own.summary.Classes, from).Documents == 0 {
 			return fmt.Errorf("the model has no class %q: its classes are %s", from, strings.Join(namesOf(own.summary.Classes), ", "))
 		}
 		return m.relabel(w, own, base, func(_ *ledger.Record, label string) string {

@@ -89,13 +89,18 @@ func (m *Model) Learn(label string, doc Document) (report Report, err error) {
 		}
 		old := own.find(d.Identity)
 		r := &ledger.Record{Identity: d.Identity, Corrections: 1, Tokenizer: int32(d.Version), Sequence: own.summary.Sequence + 1, Packed: d.Packed}
+		w.scorer.aim(own, base)
+		before, _ := w.scorer.judge(&w.features, own, base, nil) // only a prior can fail it
+		r.Missed = before.Label != label || before.LogOdds() < before.threshold-before.caution
 		switch {
 		case old == nil:
 			report.New = 1
-		case own.className(old) != label:
+		case own.class(old).Name != label:
 			report.Moved = 1
 		default:
-			report.Known, r.Corrections = 1, max(1, old.Corrections)
+			if report.Known = 1; old.Corrections > 0 {
+				r.Corrections, r.Missed = old.Corrections, old.Missed
+			}
 		}
 		class, found := findClass(own.summary.Classes, label)
 		if !found || !own.covers(base) || report.Known == 0 && own.dueForRefit(class, old) {
@@ -106,7 +111,7 @@ func (m *Model) Learn(label string, doc Document) (report Report, err error) {
 		r.Class = int32(class)
 		l := learner{scorer: &w.scorer, own: own, base: base}
 		if report.Known == 1 && old.Tokenizer == r.Tokenizer {
-			report.Reinforced = m.repeat(&l, old, &w.features)
+			report.Reinforced = m.repeat(&l, old, r.Missed, &w.features)
 		} else {
 			m.replace(&l, old, r, &w.features)
 		}
@@ -134,7 +139,7 @@ func (st *state) covers(base *state) bool {
 func (st *state) dueForRefit(class int, old *ledger.Record) bool {
 	c := st.summary.Classes[class]
 	return !st.method.textbook && 10*(c.Documents+1) >= 11*c.AtRefit ||
-		old != nil && st.summary.Classes[old.Class].Documents == 1
+		old != nil && st.class(old).Documents == 1
 }
 
 // replace takes out one record and learns another. Either may be nil.
@@ -158,7 +163,7 @@ func (m *Model) replace(l *learner, old, r *ledger.Record, features *tokenize.Fe
 // repeat corrects a document that already has its label, and reports whether
 // that took more weight. The weight that it has stays, so that repeating a
 // correction that holds changes no score.
-func (m *Model) repeat(l *learner, old *ledger.Record, features *tokenize.Features) (reinforced bool) {
+func (m *Model) repeat(l *learner, old *ledger.Record, missed bool, features *tokenize.Features) (reinforced bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	r := *old
@@ -167,7 +172,9 @@ func (m *Model) repeat(l *learner, old *ledger.Record, features *tokenize.Featur
 		l.own.measured(features, func() { reinforced = l.insist(&r, features, 1) })
 	}
 	if reinforced || old.Corrections == 0 {
-		r.Corrections++
+		r.Corrections, r.Missed = r.Corrections+1, missed
+		l.own.count(old, -1)
+		l.own.count(&r, 1)
 		l.own.note(stored.Change{Removed: old, Added: &r, Extent: l.own.summary.Extent})
 	}
 	return reinforced

@@ -38,7 +38,7 @@ const (
 	minWeight      = 0.01 // less is not added
 	maxRivals      = 4    // classes that one document counts against
 	typicalLength  = 300  // features in a zone whose weight is not scaled
-	lengthOffset   = 20
+	lengthOffset   = 25
 	extraWeight    = 0.5 // the most that one correction adds
 	extraSteps     = 5   // in which it is added
 	maxCorrections = 20  // that count for one document
@@ -50,9 +50,9 @@ func methodFor(s Settings) method {
 		return method{textbook: true, unit: 1, smoothing: 1, sharp: 1, zones: [...]zoneMethod{{smoothing: 1}, {smoothing: 1}}}
 	case s.Kind == tokenize.Text:
 		return method{
-			unit: 256, smoothing: 1,
-			zones: [...]zoneMethod{{16, 20, 1}, {16, 20, 1}},
-			share: 1, growth: 0.3, length: 0.5, sharp: 1.5, outlier: 0.02,
+			unit: 256, smoothing: 0.9,
+			zones: [...]zoneMethod{{16.5, 25, 1}, {16.5, 25, 1}},
+			share: 0.8, growth: 0.35, length: 1.0 / 3, sharp: 1.5, outlier: 0.02,
 		}
 	}
 	return method{

@@ -79,7 +79,7 @@ func (f *fit) enrol() error {
 		for len(added) > 0 && order(&added[0].Identity, &r.Identity) < 0 {
 			f.members, added = append(f.members, *added[0]), added[1:]
 		}
-		label := f.old.className(r)
+		label := f.old.class(r).Name
 		if f.relabel != nil {
 			label = f.relabel(r, label)
 		}

@@ -75,6 +75,8 @@ func (s *scorer) combine(own, base *state) {
 				sum.Classes = slices.Insert(sum.Classes, i, stored.Class{Name: c.Name})
 			}
 			sum.Classes[i].Documents += c.Documents
+			sum.Classes[i].Corrected += c.Corrected
+			sum.Classes[i].Missed += c.Missed
 		}
 	}
 	// The base has the data to calibrate with, unless it lacks a class.

@@ -79,11 +79,11 @@ func (st *state) records() []ledger.Record {
 	return all
 }
 
-func (st *state) className(r *ledger.Record) string {
+func (st *state) class(r *ledger.Record) *stored.Class {
 	if int(r.Class) >= len(st.summary.Classes) {
 		sealed.Fail("a document belongs to no class")
 	}
-	return st.summary.Classes[r.Class].Name
+	return &st.summary.Classes[r.Class]
 }
 
 // add adds weights to the rows of a zone's features, or with a sign of -1
@@ -108,11 +108,22 @@ func (st *state) add(zone tokenize.Zone, features []tokenize.Feature, weights []
 	st.summary.Extent.Cells = st.changes.Cells()
 }
 
+// count adds a document to its class's numbers, or takes it away.
+func (st *state) count(r *ledger.Record, sign int) {
+	c := st.class(r)
+	c.Documents += sign
+	if r.Corrections > 0 {
+		c.Corrected += sign
+	}
+	if r.Missed {
+		c.Missed += sign
+	}
+}
+
 // addRecord adds or takes away a document with all its weights. It unpacks
 // the features into buf only if it needs them.
 func (st *state) addRecord(r *ledger.Record, buf *tokenize.Features, sign int32) {
-	st.className(r)
-	st.summary.Classes[r.Class].Documents += int(sign)
+	st.count(r, int(sign))
 	if !r.Weighs() {
 		return
 	}

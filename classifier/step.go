@@ -28,7 +28,7 @@ func (l *learner) step(r *ledger.Record, features *tokenize.Features) {
 	for zone := range tokenize.Zones {
 		r.Weights[zone] = l.weights(r, zone, len(features[zone]))
 	}
-	l.own.summary.Classes[r.Class].Documents++
+	l.own.count(r, 1)
 }
 
 // commit adds the weights that step has chosen.

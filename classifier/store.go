@@ -111,7 +111,10 @@ func (st *state) sameCounts(sum *state) bool {
 	a, b := &st.summary, &sum.summary
 	same := a.Extent == b.Extent && a.LedgerSize == b.LedgerSize &&
 		slices.Equal(a.Columns[tokenize.Body], b.Columns[tokenize.Body]) && slices.Equal(a.Columns[tokenize.Header], b.Columns[tokenize.Header]) &&
-		slices.EqualFunc(a.Classes, b.Classes, func(a, b stored.Class) bool { return a.Documents == b.Documents })
+		slices.EqualFunc(a.Classes, b.Classes, func(a, b stored.Class) bool {
+			a.AtRefit = 0
+			return a == b
+		})
 	if !same || sum.changes == nil {
 		return same && st.summary.Extent.Cells == 0
 	}

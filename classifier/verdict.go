@@ -19,11 +19,21 @@ const (
 	minEach     = 5   // in each of two classes
 	minEachMail = 10  // of ham and of spam
 	ampleHam    = 100 // with this much ham, one spam is enough to catch its like
+)
 
-	// A model with far less ham than spam knows too few kinds of ham. The odds
-	// that spam needs rise with this power of the ratio, until ham is plentiful.
-	imbalancePower = 1.25
+// Spam needs higher odds than its cutoff when the model knows too few kinds of
+// ham for the spam that it has seen.
+const (
+	// The odds rise with this power of the ratio of spam to ham, until ham is
+	// plentiful.
+	imbalancePower = 2
 	plentifulHam   = 500
+
+	// Missed spam is the spam that is most like ham, so each correction of it
+	// moves the boundary towards ham, and only ham can move it back. The log
+	// odds rise with such corrections for each ham, less those of ham, to a bound.
+	driftSlope = 15
+	driftBound = 2.5
 )
 
 // The reasons for Unsure.
@@ -33,7 +43,7 @@ const (
 	reasonLittle    = "the model has learned too little: it needs 5 documents in each of two classes"
 	reasonLittleHam = "the model has learned too little: it needs 10 ham and 10 spam"
 	reasonUnknown   = "the model knows almost nothing in this document"
-	reasonImbalance = "the model has learned much less ham than spam"
+	reasonImbalance = "the model has learned too little ham for the spam that it has seen"
 	reasonBetween   = "the probability of spam is between the cutoffs"
 	reasonLow       = "no class is probable enough"
 )
@@ -80,9 +90,11 @@ func (r Result) SpamMargin() float64 {
 // setVerdict fills in all that Reason needs, short of the normaliser.
 func (s *scorer) setVerdict(r *Result, settings *Settings, features int) {
 	classes := s.summary.Classes
-	spam := documentsOf(classes, Spam)
-	others := s.documents - spam
-	caution := imbalancePower * max(0, math.Log(float64(min(spam, plentifulHam)+1)/float64(others+1)))
+	spamClass := classNamed(classes, Spam)
+	spam, others := spamClass.Documents, s.documents-spamClass.Documents
+	drift := float64(spamClass.Missed-classNamed(classes, Ham).Corrected) / float64(others+1)
+	caution := max(0, min(driftBound, driftSlope*drift),
+		imbalancePower*math.Log(float64(min(spam, plentifulHam)+1)/float64(others+1)))
 	r.spamAt = logit(settings.SpamCutoff) + caution
 	switch {
 	case r.Label == Spam:
@@ -110,7 +122,7 @@ func unready(classes []stored.Class) string {
 		some += min(1, c.Documents)
 		enough += min(1, c.Documents/minEach)
 	}
-	spam := documentsOf(classes, Spam)
+	spam := classNamed(classes, Spam).Documents
 	switch {
 	case some == 0:
 		return reasonEmpty
@@ -124,11 +136,12 @@ func unready(classes []stored.Class) string {
 	return ""
 }
 
-func documentsOf(classes []stored.Class, name string) int {
+// classNamed returns the zero Class if there is none of that name.
+func classNamed(classes []stored.Class, name string) stored.Class {
 	if i, ok := findClass(classes, name); ok {
-		return classes[i].Documents
+		return classes[i]
 	}
-	return 0
+	return stored.Class{}
 }
 
 func logit(p float64) float64 { return math.Log(p / (1 - p)) }

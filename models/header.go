@@ -68,10 +68,12 @@ func passSettings(c *codec, s *stored.Settings) {
 func passSummary(c *codec, s *stored.Summary) {
 	c.fields(10)
 	c.key("classes").list(len(s.Classes), classifier.MaxClasses, func(n int) { s.Classes = make([]stored.Class, n) }, func(i int) {
-		c.fields(3)
+		c.fields(5)
 		c.key("name").string(&s.Classes[i].Name)
 		natural(c.key("documents"), &s.Classes[i].Documents)
 		natural(c.key("at_refit"), &s.Classes[i].AtRefit)
+		natural(c.key("corrected"), &s.Classes[i].Corrected)
+		natural(c.key("missed"), &s.Classes[i].Missed)
 	})
 	for zone, name := range [...]string{tokenize.Body: "body_columns", tokenize.Header: "header_columns"} {
 		columns := &s.Columns[zone]

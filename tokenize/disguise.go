@@ -47,7 +47,7 @@ func (t *Tokenizer) undisguise(chunk []byte) []byte {
 // spelling returns the character that stands for info's. An accent on a Latin
 // letter is dropped, since a stray one cannot be told from a real one, unless
 // a stemmer needs it.
-func (t *Tokenizer) spelling(info runeInfo) rune {
+func (t *Tokenizer) spelling(info *runeInfo) rune {
 	switch {
 	case info.r == '’' || info.r == 'ʼ':
 		return '\''

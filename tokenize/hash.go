@@ -69,5 +69,4 @@ const (
 	factKey
 	callerKey
 	shapeKey
-	linkKey
 )

@@ -24,73 +24,58 @@ func (t *Tokenizer) readHeader(h *mime.Header) {
 		}
 	}
 	var previous uint64
-	var before []byte
-	nrec := 0
-	for _, f := range h.Fields {
-		if f.Is("received") {
-			nrec++
-		}
-	}
+	before := []byte("the start")
 	for i, f := range h.Fields {
-		t.lower = mime.AppendLower(t.lower[:0], f.Name)
+		t.lower = mime.AppendLower(t.lower[:0], f.Name[:min(len(f.Name), maxChunk)])
 		name := t.lower
-		role := roleOf(name)
-		if f.Is("received") {
-			nrec--
-			if nrec < int(X("nrec", 1)) {
-				v := f.Value
-				if X("recfrom", 1) > 0 {
-					v = fromClause(v)
-				}
-				t.readField(name, v)
-			}
-			continue
+		if i == earliest {
+			t.readField(name, t.decode(fromClause(f.Value)))
 		}
-		if f.Is("return-path") && X("retpath", 0) > 0 {
-			t.readField(name, f.Value)
-		}
-		if role == ignored || role == unknown && i < earliest && X("above", 0) == 0 {
+		if !isAuthored(name) && (i <= earliest || isAdded(name)) {
 			continue
 		}
 		key := hash(f.Name)
-		if X("names", 1) > 0 {
-			t.add(Header, fieldKey, key, "field: ", f.Name)
-		}
-		if X("order", 1) > 0 {
-			t.add(Header, fieldKey, join(previous, key), "field: ", f.Name, []byte(" after "), before)
-		}
+		t.add(Header, fieldKey, join(previous, key), "field ", f.Name, []byte(" after "), before)
 		previous, before = key, f.Name
-		if X("shape", 0) > 0 && (f.Is("message-id") || f.Is("date") || X("shape", 0) > 1 && (f.Is("from") || f.Is("to") || f.Is("content-type"))) {
-			t.spare = appendShape(t.spare[:0], f.Value)
+
+		value := t.decode(f.Value)
+		switch string(name) {
+		case "subject": // see readSubject
+			continue
+		case "from", "to", "date", "message-id", "content-type":
+			t.spare = appendShape(t.spare[:0], value)
 			t.add(Header, shapeKey, join(hash(name), hash(t.spare)), "form of ", name, []byte(": "), t.spare)
 		}
-		if f.Is("date") && X("date", 1) == 0 {
-			continue
+		if string(name) == "date" && X("date", 0) == 0 { // only the time zone says nothing of a message's age
+			value = value[bytes.LastIndexByte(value, ':')+1:]
+			_, value, _ = bytes.Cut(value, []byte(" "))
 		}
-		if !f.Is("subject") {
-			t.value = t.walker.AppendValue(t.value[:0], f.Value[:min(len(f.Value), maxValue)])
-			t.readField(name, t.value)
-		}
+		t.readField(name, value)
 	}
 }
 
-func appendShape(dst, v []byte) []byte {
+// decode returns the start of a field's value as text, valid until the next call.
+func (t *Tokenizer) decode(value []byte) []byte {
+	t.value = t.walker.AppendValue(t.value[:0], value)
+	return t.value[:min(len(t.value), maxValue)]
+}
+
+// appendShape appends the pattern of a value up to any "@", with a run of
+// digits, capitals or other letters as one. It tells mail programs apart.
+func appendShape(dst, value []byte) []byte {
 	var last byte
-	for _, c := range v[:min(len(v), 100)] {
+	for _, c := range value[:min(len(value), 100)] {
 		switch {
 		case c == '@':
 			return append(dst, c)
 		case c-'0' < 10:
 			c = '0'
-		case c-'a' < 26:
-			c = 'a'
 		case c-'A' < 26:
 			c = 'A'
+		case c-'a' < 26 || c >= 0x80:
+			c = 'a'
 		case c <= ' ':
 			c = ' '
-		}
-		if X("shapealnum", 0) > 0 && (c == '0' || c == 'A') {
-			c = 'a'
 		}
 		if c != last {
 			dst = append(dst, c)
@@ -102,7 +87,7 @@ func appendShape(dst, v []byte) []byte {
 
 func (t *Tokenizer) readField(name, value []byte) {
 	value = t.allow(value, &t.headerLeft, mime.HeaderTooLarge)
-	t.scan(value, style{zone: Header, key: hash(name), label: name, chunks: X("hchunks", 1) > 0})
+	t.scan(value, style{zone: Header, key: hash(name), label: name})
 }
 
 // fromClause returns the part of a Received field that describes the sending
@@ -119,28 +104,26 @@ func fromClause(received []byte) []byte {
 	return received[len("from"):]
 }
 
-type role int
-
-const (
-	unknown  role = iota
-	authored      // written by the sender or a mailing list
-	ignored       // a verdict, a store's note or a trace of delivery
-)
-
-// roleOf classifies a field by its lower-case name.
-func roleOf(name []byte) role {
+// isAuthored reports whether a lower-case name is that of a field which only
+// senders and mailing lists write.
+func isAuthored(name []byte) bool {
 	switch string(name) {
 	case "from", "to", "cc", "subject", "date", "message-id", "reply-to", "sender", "mime-version", "content-type",
 		"content-transfer-encoding", "in-reply-to", "references", "x-mailer", "user-agent", "organization", "precedence":
-		return authored
-	case "status", "x-status", "x-keywords", "x-gmail-labels", "content-length", "lines", "x-bogosity", "x-account-key",
-		"x-label", "x-folder", "x-junk", "received", "return-path", "delivered-to", "x-original-to", "envelope-to",
-		"x-envelope-to", "x-envelope-from", "delivery-date", "x-received", "received-spf", "x-sieve", "dkim-filter",
-		"dmarc-filter", "x-delivered-to", "x-resolved-to", "x-apparently-to", "return-receipt-path":
-		return ignored
+		return true
 	}
-	if bytes.HasPrefix(name, []byte("list-")) {
-		return authored
+	return bytes.HasPrefix(name, []byte("list-"))
+}
+
+// isAdded reports whether a lower-case name is that of a filter's verdict, a
+// store's note or a trace of delivery, which are never features.
+func isAdded(name []byte) bool {
+	switch string(name) {
+	case "status", "x-status", "x-keywords", "x-gmail-labels", "content-length", "lines", "x-bogosity", "x-account-key",
+		"x-label", "x-folder", "received", "return-path", "delivered-to", "x-original-to", "envelope-to",
+		"x-envelope-to", "x-envelope-from", "delivery-date", "x-received", "received-spf", "x-sieve", "dkim-filter",
+		"dmarc-filter", "x-delivered-to", "x-resolved-to", "x-apparently-to":
+		return true
 	}
 	for _, prefix := range [...]string{
 		"x-chaff", "x-crm114", "x-uid", "x-imap", "x-mozilla-", "x-gm-", "x-evolution", "x-kmail-", "x-tuid",
@@ -148,14 +131,14 @@ func roleOf(name []byte) role {
 		"x-amavis", "x-pyzor", "x-dcc-", "x-sa-exim", "x-ham-",
 	} {
 		if bytes.HasPrefix(name, []byte(prefix)) {
-			return ignored
+			return true
 		}
 	}
 	// Filters without number put one of these in their fields' names.
 	for _, word := range [...]string{"spam", "junk", "virus", "scan", "authentication-results"} {
 		if bytes.Contains(name, []byte(word)) {
-			return ignored
+			return true
 		}
 	}
-	return unknown
+	return false
 }

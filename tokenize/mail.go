@@ -7,9 +7,6 @@ import (
 	"github.com/chaff/chaff/internal/mime"
 )
 
-// maxAttribute is the longest value of an HTML attribute that is a feature.
-const maxAttribute = 24
-
 func (t *Tokenizer) readMail(doc Document) error {
 	excess, err := t.walker.Walk(doc.Data, doc.Large, t.readPart)
 	t.excess |= excess
@@ -17,13 +14,13 @@ func (t *Tokenizer) readMail(doc Document) error {
 }
 
 func (t *Tokenizer) readPart(p *mime.Part) {
-	if p.Depth == 0 {
+	if p.Depth == 0 && !t.settings.Textbook {
 		t.readHeader(p.Header)
 	}
 	if p.Message {
 		t.readSubject(p.Header, p.Depth == 0)
 	}
-	if p.Depth > 0 || X("toptype", 0) > 0 {
+	if p.Depth > 0 {
 		t.add(Body, partKey, hash(p.Type), "part: ", p.Type)
 		if len(p.Charset) > 0 {
 			t.lower = mime.AppendLower(t.lower[:0], p.Charset)
@@ -31,8 +28,8 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 		}
 	}
 	if len(p.Filename) > 0 {
-		t.value = t.walker.AppendValue(t.value[:0], t.allow(p.Filename, &t.headerLeft, mime.HeaderTooLarge))
-		t.scan(t.value, style{key: partKey, label: []byte("file name")})
+		t.value = t.walker.AppendValue(t.value[:0], p.Filename)
+		t.scan(t.allow(t.value, &t.headerLeft, mime.HeaderTooLarge), style{key: partKey, label: []byte("file name")})
 	}
 	if !p.HTML {
 		t.readBody(p.Text)
@@ -41,11 +38,7 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 	t.links = t.links[:0]
 	page := t.html.Read(p.Text, t.readTag)
 	t.readBody(page.Text)
-	if X("linkns", 0) > 0 {
-		t.scan(t.links, style{key: linkKey, chunks: true})
-	} else {
-		t.scan(t.links, style{chunks: true})
-	}
+	t.scan(t.links, style{})
 	if page.Hidden {
 		t.addFact("hidden text")
 	}
@@ -54,8 +47,9 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 // readSubject reads a subject as body text and, if it is the message's own,
 // as a header field too.
 func (t *Tokenizer) readSubject(h *mime.Header, own bool) {
-	t.value = t.walker.AppendValue(t.value[:0], t.allow(h.Get("subject"), &t.textLeft, mime.TextTooLarge))
+	t.value = t.walker.AppendValue(t.value[:0], h.Get("subject"))
 	subject := untagged(t.value)
+	subject = subject[:min(len(subject), maxValue)]
 	t.readBody(subject)
 	if own && !t.settings.Textbook {
 		t.readField([]byte("subject"), subject)
@@ -63,21 +57,11 @@ func (t *Tokenizer) readSubject(h *mime.Header, own bool) {
 }
 
 func (t *Tokenizer) readTag(name []byte, attributes []markup.Attribute) {
-	tag := hash(name)
-	if X("tags", 1) > 0 {
-		t.add(Body, tagKey, tag, "<", name, []byte(">"))
-	}
+	t.add(Body, tagKey, hash(name), "<", name, []byte(">"))
 	for _, a := range attributes {
 		switch string(a.Name) {
 		case "href", "src", "action", "background":
 			t.addLink(a.Value)
-			a.Value = nil
-		}
-		if len(a.Value) > maxAttribute || X("attrval", 1) == 0 {
-			a.Value = nil
-		}
-		if X("attrs", 1) > 0 {
-			t.add(Body, tagKey, join(join(tag, hash(a.Name)), hash(a.Value)), "<", name, []byte(" "), a.Name, []byte("="), a.Value, []byte(">"))
 		}
 	}
 }

@@ -30,10 +30,10 @@ func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
 	for len(b) > 0 && b[0] == '>' {
 		b = b[1:]
 	}
-	word, plain, spaced := t.folded[:0], true, true
+	word, plain, spaced, joined := t.folded[:0], true, true, false
 	finish := func() {
 		if len(word) > 0 {
-			t.runeWord(word)
+			t.word(hash(word), word)
 			word = word[:0]
 		}
 	}
@@ -41,46 +41,34 @@ func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
 	for end < len(b) {
 		r, size := utf8.DecodeRune(b[end:])
 		info := t.runes.of(r)
-		class := info.class
+		class, fold := info.class, info.fold
 		if t.settings.Textbook {
-			class, info.fold = textbookClass(r), unicode.ToLower(r)
+			class, fold = textbookClass(r), unicode.ToLower(r)
 		}
 		if class == space {
 			rest = b[end+size:]
 			break
 		}
-		switch class {
+		switch text := b[end : end+size]; class {
 		case letter, mark:
-			word, plain = utf8.AppendRune(word, info.fold), plain && info.fold == r
+			word, plain = utf8.AppendRune(word, fold), plain && fold == r
 		case ideograph:
 			finish()
-			t.token(hash(b[end:end+size]), b[end:end+size], t.style.phrases || t.previous.ideograph)
+			t.token(hash(text), text, joined)
 			spaced = false
 		default:
 			finish()
-			t.punctuation(b[end : end+size])
-			plain = false
+			if plain = false; t.phrases > 0 {
+				t.emit(hash(text), wordKey, "", text, "")
+			}
 		}
-		t.previous.ideograph = class == ideograph
-		end += size
+		end, joined = end+size, class == ideograph
 	}
 	finish()
-	t.folded = word
-	if t.style.chunks && spaced && !plain && end <= maxChunk {
-		f := feature(hash(b[:end]), t.style.key^chunkKey, t.style.zone)
-		if t.found[t.style.zone] = append(t.found[t.style.zone], f); t.names != nil {
-			t.describe(f, t.labelled(`"`+string(b[:end])+`"`))
-		}
+	if t.folded = word; spaced && !plain && !t.settings.Textbook {
+		t.chunk(b[:end])
 	}
 	return rest
-}
-
-func (t *Tokenizer) runeWord(word []byte) {
-	if len(word) > maxWord && utf8.RuneCount(word) > maxWord && !t.settings.Textbook {
-		t.add(t.style.zone, factKey^t.style.key, 0, "encoded data")
-		return
-	}
-	t.word(hash(word), word)
 }
 
 type runeClass uint8
@@ -115,12 +103,13 @@ type runeInfo struct {
 // A runeCache saves the searches of Unicode's tables, at no cost to start-up.
 type runeCache [1 << 11]runeInfo
 
-func (c *runeCache) of(r rune) runeInfo {
+// of returns a character's entry, which is valid until the next call.
+func (c *runeCache) of(r rune) *runeInfo {
 	info := &c[r&rune(len(c)-1)]
 	if info.r != r || r == 0 {
 		*info = lookUp(r)
 	}
-	return *info
+	return info
 }
 
 func lookUp(r rune) runeInfo {

@@ -29,6 +29,10 @@ const (
 	maxFeatures   = 1 << 20  // in a zone, with repeats
 )
 
+// mailPhrases is how many words of a message, from its subject on, yield
+// phrases. Those gain most of what all would, and all would triple a model.
+const mailPhrases = 40
+
 // Settings say how documents are read.
 type Settings struct {
 	Kind Kind
@@ -54,14 +58,12 @@ type Tokenizer struct {
 	names    map[Feature]string // not nil while describing
 
 	// What scan is reading.
-	style    style
-	previous struct { // the last word
-		hash      uint64
-		text      string // only while describing
-		ideograph bool
-	}
-	foreign script // what look-alike letters have lately turned out to be
+	style
+	out          []Feature // found[zone]
+	previousText string    // only while describing
+	foreign      script    // what look-alike letters have lately turned out to be
 
+	phrasesLeft          int
 	textLeft, headerLeft int
 	excess               mime.Excess
 
@@ -109,8 +111,10 @@ func (t *Tokenizer) Features(doc Document) (Features, error) {
 	t.textLeft, t.headerLeft, t.excess, t.foreign = maxText, maxHeaderText, 0, undecided
 	var err error
 	if t.settings.Kind == Mail {
+		t.phrasesLeft = int(X("lead", mailPhrases))
 		err = t.readMail(doc)
 	} else {
+		t.phrasesLeft = maxText
 		err = t.readText(doc)
 	}
 	if err != nil {
@@ -156,22 +160,7 @@ func (t *Tokenizer) readText(doc Document) error {
 
 // readBody scans text that a person reads, as far as the limit allows.
 func (t *Tokenizer) readBody(text []byte) {
-	s := style{chunks: true}
-	if t.settings.Kind == Text {
-		s = style{phrases: true, chunks: X("tchunks", 0) > 0}
-	}
-	if X("mpairs", 0) > 0 {
-		s.phrases = true
-	}
-	if n := int(X("lead", 0)); n > 0 && t.settings.Kind == Mail && maxText-t.textLeft < n {
-		n = min(len(text), n-(maxText-t.textLeft))
-		for n < len(text) && text[n] > ' ' {
-			n++
-		}
-		t.scan(t.allow(text[:n], &t.textLeft, mime.TextTooLarge), style{chunks: true, phrases: true})
-		text = text[n:]
-	}
-	t.scan(t.allow(text, &t.textLeft, mime.TextTooLarge), s)
+	t.phrasesLeft = t.scan(t.allow(text, &t.textLeft, mime.TextTooLarge), style{context: context{phrases: t.phrasesLeft}})
 }
 
 // allow returns as much of text as a budget has left, and notes any excess.

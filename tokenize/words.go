@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
+
+	"github.com/chaff/chaff/internal/mime"
 )
 
 // Text is read as chunks, which white space separates, and a chunk as words,
@@ -13,19 +15,9 @@ import (
 // turns out to hold any other byte is read again by runes.go.
 
 const (
-	maxWord     = 40 // bytes; all longer ASCII words are one feature
-	maxChunk    = 64 // a longer chunk is a feature only through its words
-	prefixRunes = 5
+	maxWord  = 40 // letters; all longer words are one feature
+	maxChunk = 64 // bytes; a longer chunk counts only through its words
 )
-
-// A style says which features a stretch of text yields, and where they go.
-type style struct {
-	zone    Zone
-	key     uint64 // namespace
-	label   []byte // the namespace's name
-	chunks  bool   // chunks as written, where they are not just a word
-	phrases bool   // pairs of words, punctuation and prefixes
-}
 
 const (
 	ones  = 0x0101010101010101
@@ -43,18 +35,17 @@ func notAlphanumeric(x uint64) uint64 {
 	return (^(letter | digit) | x) & highs
 }
 
-// scan finds the features of text.
-func (t *Tokenizer) scan(text []byte, s style) {
+// scan finds the features of text. It returns how many of s.phrases are left.
+func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 	if t.settings.Textbook {
 		s = style{}
 	}
-	t.style, t.previous.hash, t.previous.ideograph = s, 0, false
+	t.style, t.out = s, t.found[s.zone]
 	end := len(text)
 	t.padded = append(append(t.padded[:0], text...), " .       "...) // ends every loop below
 	text = t.padded
 	// Where a word yields only itself, the loop appends it unaided.
-	simple := !s.phrases && t.stems.language == "" && t.names == nil
-	found := t.found[s.zone]
+	plain := t.stems.language == "" && t.names == nil
 
 	for i := 0; ; {
 		// Quoting marks count as space, which also undoes an mbox's ">From".
@@ -64,7 +55,7 @@ func (t *Tokenizer) scan(text []byte, s style) {
 		if i >= end {
 			break
 		}
-		chunk, mark, previous := i, len(found), t.previous.hash
+		chunk, mark, context := i, len(t.out), t.context
 		var unusual uint64 // not 0 if the chunk differs from its one word
 		for {
 			word := i
@@ -80,118 +71,45 @@ func (t *Tokenizer) scan(text []byte, s style) {
 			h, unusual, i = mix(h^(x|cases)&keep), unusual|^x&cases&keep, i+bits.TrailingZeros64(stop)>>3
 			next := text[i]
 			if next >= utf8.RuneSelf {
-				t.found[s.zone], t.previous.hash = found[:mark], previous
-				i = t.scanRunes(text, chunk)
-				found, unusual = t.found[s.zone], 0
+				t.out, t.context = t.out[:mark], context
+				i, unusual = t.scanRunes(text, chunk), 0
 				break
 			}
-			if simple && i-word <= maxWord {
-				if i > word {
-					found = append(found, feature(h, s.key, s.zone))
-				}
-			} else {
-				t.found[s.zone] = found
-				t.asciiWord(h, text[word:i], next)
-				found = t.found[s.zone]
+			switch {
+			case i == word:
+			case plain && t.phrases == 0 && i-word <= maxWord:
+				t.out = append(t.out, feature(h, s.key, s.zone))
+			case plain:
+				t.word(h, text[word:i])
+			default:
+				t.folded = mime.AppendLower(t.folded[:0], text[word:i])
+				t.word(h, t.folded)
 			}
 			if next <= ' ' {
 				break
 			}
+			if t.phrases > 0 {
+				t.emit(hash(text[i:i+1]), wordKey, "", text[i:i+1], "")
+			}
 			unusual, i = 1, i+1
 		}
 		switch {
-		case unusual == 0:
-		case i-chunk > maxWord && !t.settings.Textbook && isEncoded(text[chunk:i]):
-			t.found[s.zone] = found[:mark]
-			t.add(s.zone, factKey^s.key, 0, "encoded data")
-			found = t.found[s.zone]
-		case s.chunks && i-chunk <= maxChunk:
-			f := feature(hash(text[chunk:i]), s.key^chunkKey, s.zone)
-			if found = append(found, f); t.names != nil {
-				t.describe(f, t.labelled(`"`+string(text[chunk:i])+`"`))
-			}
+		case unusual == 0 || t.settings.Textbook:
+		case i-chunk > maxWord && isEncoded(text[chunk:i]):
+			t.out, t.context = t.out[:mark], context
+			t.encoded()
+		default:
+			t.chunk(text[chunk:i])
 		}
 	}
-	t.found[s.zone] = found
-}
-
-// asciiWord adds a word, which may be empty, and the byte that ended it.
-func (t *Tokenizer) asciiWord(h uint64, word []byte, next byte) {
-	switch {
-	case len(word) > maxWord && !t.settings.Textbook:
-		t.add(t.style.zone, factKey^t.style.key, 0, "encoded data")
-	case len(word) > 0:
-		t.folded = append(t.folded[:0], word...)
-		for i := range t.folded {
-			t.folded[i] |= 0x20
-		}
-		t.word(h, t.folded)
-	}
-	if next > ' ' {
-		t.punctuation([]byte{next})
-	}
-}
-
-// word adds the features of a folded word, whose hash is h.
-func (t *Tokenizer) word(h uint64, word []byte) {
-	if t.style.phrases && len(word) > prefixRunes {
-		n := 0
-		for range int(X("prefix", prefixRunes)) {
-			_, size := utf8.DecodeRune(word[n:])
-			n += size
-		}
-		if n < len(word) || X("prefall", 0) > 0 {
-			t.emit(hash(word[:n]), prefixKey, word[:n], "…")
-		}
-	}
-	if t.stems.language != "" {
-		h, word = t.stems.of(h, word)
-	}
-	t.token(h, word, t.style.phrases)
-}
-
-func (t *Tokenizer) punctuation(mark []byte) {
-	if t.style.phrases {
-		if X("ppair", 1) > 0 {
-			t.token(hash(mark), mark, true)
-		} else {
-			t.emit(hash(mark), wordKey, mark, "")
-		}
-	}
-}
-
-// token adds a word or mark and, if asked, its pair with the one before.
-func (t *Tokenizer) token(h uint64, text []byte, pair bool) {
-	t.emit(h, wordKey, text, "")
-	if pair && t.previous.hash != 0 && X("pairs", 1) > 0 {
-		f := feature(join(t.previous.hash, h), t.style.key^pairKey, t.style.zone)
-		if t.found[t.style.zone] = append(t.found[t.style.zone], f); t.names != nil {
-			t.describe(f, t.labelled(t.previous.text+" "+string(text)))
-		}
-	}
-	if t.previous.hash = h; t.names != nil {
-		t.previous.text = string(text)
-	}
-}
-
-func (t *Tokenizer) emit(h, key uint64, text []byte, suffix string) {
-	f := feature(h, t.style.key^key, t.style.zone)
-	if t.found[t.style.zone] = append(t.found[t.style.zone], f); t.names != nil {
-		t.describe(f, t.labelled(string(text)+suffix))
-	}
-}
-
-func (t *Tokenizer) labelled(text string) string {
-	if len(t.style.label) == 0 {
-		return text
-	}
-	return readable(t.style.label) + ": " + text
+	t.found[s.zone] = t.out
+	return t.phrases
 }
 
 // isEncoded reports whether a long chunk is a line of base64, as in a PGP
 // block, or of uuencoding. Such lines would flood a model with one-off words.
 func isEncoded(chunk []byte) bool {
-	if len(chunk) == 61 && chunk[0] == 'M' && bytes.IndexFunc(chunk, func(r rune) bool { return r >= 'a' }) < 0 {
+	if len(chunk) == 61 && chunk[0] == 'M' && !bytes.ContainsFunc(chunk, func(r rune) bool { return r >= 'a' }) {
 		return true
 	}
 	marks := 0

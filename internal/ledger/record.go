@@ -16,6 +16,7 @@ type Record struct {
 	Identity    tokenize.Identity
 	Class       int32  // index among the model's classes
 	Corrections int32  // how often it was learned alone to some effect
+	Missed      bool   // its first correction found it short of its cutoff
 	Tokenizer   int32  // the version that found its features
 	Sequence    uint64 // when it was learned, counted in documents
 
@@ -34,7 +35,11 @@ func (r *Record) Weighs() bool {
 // and its features.
 func (r *Record) numbers(visit func(uint64)) {
 	visit(uint64(r.Class))
-	visit(uint64(r.Corrections))
+	if r.Missed {
+		visit(uint64(r.Corrections)<<1 | 1)
+	} else {
+		visit(uint64(r.Corrections) << 1)
+	}
 	visit(uint64(r.Tokenizer))
 	visit(r.Sequence)
 	for _, weights := range r.Weights {
@@ -75,7 +80,8 @@ func Decode(b []byte) (r Record) {
 		b = b[size:]
 		return n
 	}
-	r.Class, r.Corrections, r.Tokenizer = int32(next(math.MaxInt32)), int32(next(math.MaxInt32)), int32(next(math.MaxInt32))
+	r.Class, r.Corrections, r.Tokenizer = int32(next(math.MaxInt32)), int32(next(math.MaxUint8)), int32(next(math.MaxInt32))
+	r.Corrections, r.Missed = r.Corrections>>1, r.Corrections&1 != 0
 	r.Sequence = next(math.MaxUint64)
 	for zone := range r.Weights {
 		for range next(counts.MaxColumns) {

@@ -20,6 +20,7 @@ type Decoder struct {
 	charsets map[string]transform.Transformer
 	name     []byte
 	pending  []byte
+	lines    []byte
 }
 
 // toUTF8 returns text in UTF-8, using *buf if it has to convert. Text in no
@@ -75,8 +76,13 @@ func (d *Decoder) transformer() transform.Transformer {
 
 // AppendValue appends a field's value with its encoded words (RFC 2047) in
 // UTF-8. Neighbouring words in one charset are joined before they are
-// converted, since mailers split them in the middle of a character.
+// converted, since mailers split them in the middle of a character. Folds
+// become bare line feeds.
 func (d *Decoder) AppendValue(dst, value []byte) []byte {
+	value = withLineFeeds(&d.lines, value)
+	if bytes.IndexByte(value, '?') < 0 {
+		return append(dst, value...)
+	}
 	var charset []byte
 	raw := d.pending[:0]
 	flush := func() {
@@ -107,6 +113,24 @@ func (d *Decoder) AppendValue(dst, value []byte) []byte {
 	flush()
 	d.pending = raw
 	return append(dst, value...)
+}
+
+// withLineFeeds returns text with CRLF as LF, using *buf if there is any, so
+// that limits cut a message at the same place whichever it is stored with.
+func withLineFeeds(buf *[]byte, text []byte) []byte {
+	i := bytes.IndexByte(text, '\r')
+	if i < 0 {
+		return text
+	}
+	out := (*buf)[:0]
+	for ; i >= 0; i = bytes.IndexByte(text, '\r') {
+		out = append(out, text[:i]...)
+		if text = text[i+1:]; len(text) == 0 || text[0] != '\n' && text[0] != '\r' {
+			out = append(out, '\r')
+		}
+	}
+	*buf = append(out, text...)
+	return *buf
 }
 
 type encodedWord struct {

@@ -40,7 +40,7 @@ type Part struct {
 	Type     []byte // media type, in lower case
 	Charset  []byte // as declared
 	Filename []byte
-	Text     []byte // the decoded body of a text part, in UTF-8 if it declares a charset
+	Text     []byte // the decoded body of a text part, with LF line ends, in UTF-8 if it declares a charset
 	HTML     bool   // Text is HTML
 
 	body     []byte
@@ -68,7 +68,7 @@ type Walker struct {
 	nested int     // how many encoded messages enclose this walker's
 	inner  *Walker // for the next of those
 
-	boundaries, params, decoded, converted []byte
+	boundaries, params, decoded, converted, text []byte
 }
 
 // A multipart is a container whose closing boundary has not been seen.
@@ -209,7 +209,7 @@ func (w *Walker) readBody(p *Part, visit func(*Part)) bool {
 	if p.HTML && len(charset) == 0 {
 		charset = metaCharset(text)
 	}
-	p.Text = w.toUTF8(&w.converted, text, charset)
+	p.Text = withLineFeeds(&w.text, w.toUTF8(&w.converted, text, charset))
 	visit(p)
 	return true
 }

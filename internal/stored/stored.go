@@ -49,6 +49,8 @@ type Class struct {
 	Name      string
 	Documents int
 	AtRefit   int // Documents at the latest refit
+	Corrected int // of Documents, those that were learned alone
+	Missed    int // of those, the ones that were short of their cutoff
 }
 
 // A Column sums up one column of a zone.
