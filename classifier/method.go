@@ -32,13 +32,13 @@ type zoneMethod struct{ gain, offset, smoothing float64 }
 
 // Constants of all default methods.
 const (
-	headerWeight = 0.45 // of the header's evidence in a score
+	headerWeight = 0.55 // of the header's evidence in a score
 	headerBound  = 2.7  // the most log odds that it can give, before Sharpness
 
 	minWeight      = 0.01 // less is not added
 	maxRivals      = 4    // classes that one document counts against
 	typicalLength  = 300  // features in a zone whose weight is not scaled
-	lengthOffset   = 25
+	lengthOffset   = 20
 	extraWeight    = 0.5 // the most that one correction adds
 	extraSteps     = 5   // in which it is added
 	maxCorrections = 20  // that count for one document
@@ -57,9 +57,9 @@ func methodFor(s Settings) method {
 	}
 	return method{
 		unit: 256, smoothing: 0.08,
-		zones:   [...]zoneMethod{tokenize.Body: {11, 20, 1}, tokenize.Header: {10, 64, 0.4}},
-		unknown: 1.5, share: 0.4,
-		noise: 0.08, joint: 0.5, growth: 0.17, length: 0.5, sharp: 1.5, outlier: 0.1,
+		zones:   [...]zoneMethod{tokenize.Body: {8.5, 20, 1}, tokenize.Header: {8, 80, 0.25}},
+		unknown: 1, share: 0.2,
+		noise: 0.15, joint: 0.3, growth: 0.17, length: 0.5, sharp: 1.5, outlier: 0.25,
 	}
 }
 

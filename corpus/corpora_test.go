@@ -7,16 +7,8 @@ import (
 	"testing"
 
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/testkit"
 )
-
-func public(t testing.TB, path string) string {
-	t.Helper()
-	root := os.Getenv("CHAFF_CORPORA")
-	if root == "" {
-		t.Skip("CHAFF_CORPORA is not set")
-	}
-	return filepath.Join(root, path)
-}
 
 func TestPublicCorporaHaveTheirCounts(t *testing.T) {
 	for _, c := range []struct {
@@ -41,7 +33,7 @@ func TestPublicCorporaHaveTheirCounts(t *testing.T) {
 		{"sib200/zh/test.tsv", 204, 7},
 	} {
 		t.Run(c.path, func(t *testing.T) {
-			all := documents(t, corpus.Options{Labelled: c.classes > 0}, "="+public(t, c.path))
+			all := documents(t, corpus.Options{Labelled: c.classes > 0}, "="+testkit.Public(t, c.path))
 			classes := map[string]bool{"": true}
 			for _, d := range all {
 				classes[d.Label] = true
@@ -56,7 +48,7 @@ func TestPublicCorporaHaveTheirCounts(t *testing.T) {
 // spamAssassinMbox joins the corpus into an mbox that quotes nothing.
 func spamAssassinMbox(t testing.TB) (messages [][]byte, path string) {
 	t.Helper()
-	for _, d := range documents(t, classifying(), "="+public(t, "spamassassin/index")) {
+	for _, d := range documents(t, classifying(), "="+testkit.Public(t, "spamassassin/index")) {
 		m := d.Data
 		if !bytes.HasPrefix(m, []byte("From ")) {
 			m = append([]byte(separator), m...)
@@ -83,7 +75,7 @@ func TestSpamAssassinAsOneMbox(t *testing.T) {
 
 func BenchmarkRead(b *testing.B) {
 	_, box := spamAssassinMbox(b)
-	for _, c := range [][2]string{{"mbox", box}, {"files", public(b, "spamassassin/ham")}, {"TSV", public(b, "imdb/train.tsv")}} {
+	for _, c := range [][2]string{{"mbox", box}, {"files", testkit.Public(b, "spamassassin/ham")}, {"TSV", testkit.Public(b, "imdb/train.tsv")}} {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
 				size := 0

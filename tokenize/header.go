@@ -46,7 +46,7 @@ func (t *Tokenizer) readHeader(h *mime.Header) {
 			t.spare = appendShape(t.spare[:0], value)
 			t.add(Header, shapeKey, join(hash(name), hash(t.spare)), "form of ", name, []byte(": "), t.spare)
 		}
-		if string(name) == "date" && X("date", 0) == 0 { // only the time zone says nothing of a message's age
+		if string(name) == "date" { // only the time zone says nothing of a message's age
 			value = value[bytes.LastIndexByte(value, ':')+1:]
 			_, value, _ = bytes.Cut(value, []byte(" "))
 		}

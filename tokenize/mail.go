@@ -29,7 +29,8 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 	}
 	if len(p.Filename) > 0 {
 		t.value = t.walker.AppendValue(t.value[:0], p.Filename)
-		t.scan(t.allow(t.value, &t.headerLeft, mime.HeaderTooLarge), style{key: partKey, label: []byte("file name")})
+		t.lower = append(t.lower[:0], "file name"...)
+		t.scan(t.allow(t.value, &t.headerLeft, mime.HeaderTooLarge), style{key: partKey, label: t.lower})
 	}
 	if !p.HTML {
 		t.readBody(p.Text)
@@ -52,7 +53,8 @@ func (t *Tokenizer) readSubject(h *mime.Header, own bool) {
 	subject = subject[:min(len(subject), maxValue)]
 	t.readBody(subject)
 	if own && !t.settings.Textbook {
-		t.readField([]byte("subject"), subject)
+		t.lower = append(t.lower[:0], "subject"...)
+		t.readField(t.lower, subject)
 	}
 }
 

@@ -55,11 +55,16 @@ func tagSize(b []byte) int {
 func isVerdict(tag []byte) bool {
 	var buf [maxTag]byte
 	verdict := false
-	for word := range bytes.FieldsFuncSeq(mime.AppendLower(buf[:0], tag), func(r rune) bool { return r < 'a' || r > 'z' && r < 0x80 }) {
-		switch string(word) {
-		case "spam", "junk", "bulk", "phishing", "unsure", "спам":
+	for rest := mime.AppendLower(buf[:0], tag); len(rest) > 0; {
+		n := 0
+		for n < len(rest) && (rest[n]-'a' < 26 || rest[n] >= 0x80) {
+			n++
+		}
+		word := rest[:n]
+		switch rest = rest[min(n+1, len(rest)):]; string(word) {
+		case "spam", "junk", "bulk", "phishing", "unsure", "спам", "СПАМ":
 			verdict = true
-		case "possible", "possibly", "probable", "probably", "likely", "suspected", "suspect", "potential", "maybe",
+		case "", "possible", "possibly", "probable", "probably", "likely", "suspected", "suspect", "potential", "maybe",
 			"mail", "email", "e", "score", "high", "medium", "low", "warning", "detected", "verdacht":
 		default:
 			return false

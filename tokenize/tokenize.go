@@ -31,7 +31,7 @@ const (
 
 // mailPhrases is how many words of a message, from its subject on, yield
 // phrases. Those gain most of what all would, and all would triple a model.
-const mailPhrases = 40
+const mailPhrases = 30
 
 // Settings say how documents are read.
 type Settings struct {
@@ -111,7 +111,7 @@ func (t *Tokenizer) Features(doc Document) (Features, error) {
 	t.textLeft, t.headerLeft, t.excess, t.foreign = maxText, maxHeaderText, 0, undecided
 	var err error
 	if t.settings.Kind == Mail {
-		t.phrasesLeft = int(X("lead", mailPhrases))
+		t.phrasesLeft = mailPhrases
 		err = t.readMail(doc)
 	} else {
 		t.phrasesLeft = maxText

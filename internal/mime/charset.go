@@ -30,10 +30,13 @@ func (d *Decoder) toUTF8(buf *[]byte, text, charset []byte) []byte {
 	switch string(d.name) {
 	case "", "utf-8", "us-ascii":
 		return text
+	case "utf-7", "unicode-1-1-utf-7":
+		*buf = appendUTF7((*buf)[:0], text)
+		return *buf
 	}
-	// Of the charsets that we know, only UTF-16 and ISO-2022 spell other
-	// characters with ASCII's bytes. Both need NUL or escape to spell any Latin.
-	if isASCII(text) && bytes.IndexByte(text, 0x1b) < 0 && !bytes.HasPrefix(d.name, []byte("utf-16")) && bytes.IndexByte(text, 0) < 0 {
+	// Of the rest, only UTF-16 and ISO-2022 spell other characters with ASCII's
+	// bytes, and they show it by a NUL or an escape.
+	if isASCII(text) && bytes.IndexByte(text, 0x1b) < 0 && bytes.IndexByte(text, 0) < 0 && !bytes.HasPrefix(d.name, []byte("utf-16")) {
 		return text
 	}
 	t := d.transformer()

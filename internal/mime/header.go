@@ -8,7 +8,7 @@ const MaxFields = 1000
 
 // maxStrayLines is the longest run of unindented lines that is still taken
 // for the continuation of a field.
-const maxStrayLines = 4
+const maxStrayLines = 100
 
 // A Field is one header field. Both slices point into the message. Value is
 // as written, folds included, without the space around it.
@@ -129,32 +129,38 @@ func fieldEnd(b []byte, at int) int {
 		if b[at] == ' ' || b[at] == '\t' {
 			continue
 		}
-		if name, _ := fieldName(b[at:]); name != nil || !strayContinuation(b, at) {
+		if name, _ := fieldName(b[at:]); name != nil {
 			return at
+		}
+		if !strayParameter(b, at) {
+			return strayLinesEnd(b, at)
 		}
 	}
 }
 
-// strayContinuation reports whether the unindented line at b[at] belongs to
-// the field before it: because a usual field soon follows, or because it is a
-// parameter that the line before announced with a semicolon.
-func strayContinuation(b []byte, at int) bool {
-	line := b[at:lineEnd(b, at)]
-	if bytes.HasSuffix(bytes.TrimRight(b[:at], " \t\r\n"), []byte(";")) {
-		if name, _, ok := bytes.Cut(line, []byte("=")); ok && !bytes.ContainsAny(name, " <") && !bytes.HasPrefix(name, []byte("--")) {
-			return true
-		}
-	}
+// strayParameter reports whether the unindented line at b[at] is a parameter
+// that the line before announced with a semicolon.
+func strayParameter(b []byte, at int) bool {
+	name, _, ok := bytes.Cut(b[at:lineEnd(b, at)], []byte("="))
+	return ok && bytes.HasSuffix(bytes.TrimRight(b[:at], " \t\r\n"), []byte(";")) &&
+		!bytes.ContainsAny(name, " <") && !bytes.HasPrefix(name, []byte("--"))
+}
+
+// strayLinesEnd returns where the header goes on after the unindented lines at
+// b[start]: at a field that is clearly one. If none follows before a blank
+// line, they are the body, and it returns start.
+func strayLinesEnd(b []byte, start int) int {
+	at := start
 	for range maxStrayLines + 1 {
 		if at == len(b) || blankLine(b[at:]) > 0 || bytes.HasPrefix(b[at:], []byte("--")) {
-			return false
+			break
 		}
 		if name, _ := fieldName(b[at:]); usualName(name) {
-			return true
+			return at
 		}
 		at = lineEnd(b, at)
 	}
-	return false
+	return start
 }
 
 // usualName reports whether mail commonly has a field of this name.
@@ -162,7 +168,7 @@ func usualName(name []byte) bool {
 	var buf [32]byte
 	switch string(AppendLower(buf[:0], name[:min(len(name), len(buf))])) {
 	case "from", "to", "cc", "subject", "date", "message-id", "received", "return-path", "delivered-to",
-		"reply-to", "sender", "mime-version", "in-reply-to", "references", "dkim-signature":
+		"reply-to", "sender", "mime-version", "in-reply-to", "references", "dkim-signature", "authentication-results", "received-spf":
 		return true
 	}
 	return HasPrefixFold(name, "x-") || HasPrefixFold(name, "content-") || HasPrefixFold(name, "list-")

@@ -1,0 +1,73 @@
+// Package testkit holds what the tests of several packages need.
+package testkit
+
+import (
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Public returns a path in the public corpora, or skips the test if
+// CHAFF_CORPORA does not say where they are.
+func Public(t testing.TB, path string) string {
+	t.Helper()
+	root := os.Getenv("CHAFF_CORPORA")
+	if root == "" {
+		t.Skip("CHAFF_CORPORA is not set")
+	}
+	return filepath.Join(root, path)
+}
+
+// Files calls visit with each file below a folder of the public corpora.
+func Files(t testing.TB, folder string, visit func(path string, data []byte)) {
+	t.Helper()
+	Check(t, filepath.WalkDir(Public(t, folder), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			visit(path, Must(os.ReadFile(path)))
+		}
+		return err
+	}))
+}
+
+// Check ends the test if there is an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Must returns value, and panics if there is an error.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Message returns the n-th made-up message of a class. A third of its words
+// are the class's own, and the rest are common to all classes.
+func Message(class string, n int) []byte {
+	seed := uint64(0)
+	for _, c := range class {
+		seed = seed*131 + uint64(c)
+	}
+	random := rand.New(rand.NewPCG(seed, uint64(n)))
+	words := func(count int) string {
+		var b strings.Builder
+		for range count {
+			if random.IntN(3) == 0 {
+				fmt.Fprintf(&b, " %s%d", class, random.IntN(40))
+			} else {
+				fmt.Fprintf(&b, " word%d", random.IntN(300))
+			}
+		}
+		return b.String()
+	}
+	return fmt.Appendf(nil, "From: sender%d@example.org\nTo: me@example.org\nMessage-ID: <%x@example.org>\nSubject:%s\n\n%s\n",
+		random.IntN(50), random.Uint64(), words(4), words(40))
+}
