@@ -9,7 +9,6 @@ import (
 	"github.com/chaff/chaff/internal/ledger"
 	"github.com/chaff/chaff/internal/sealed"
 	"github.com/chaff/chaff/internal/stored"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // The size cap looks at what a model holds and not at how it happens to be
@@ -99,30 +98,32 @@ func (f *fit) drop(members []member, eligible func(*ledger.Record) bool, done fu
 }
 
 // usefulness is the weight that a document added, times the share of its
-// features that other documents have too: a flood of random words surprises
-// the model every time, and helps with nothing. It is rounded, so that age
-// decides between documents that are about as useful.
+// features that other documents confirm as signs of its class: a flood of
+// random words surprises the model every time, and helps with nothing. It is
+// rounded, so that age decides between documents that are about as useful.
 func (f *fit) usefulness(m *member) (usefulness float64) {
 	if !m.Weighs() {
 		return 0
 	}
-	features := f.load(m)
-	for zone := range tokenize.Zones {
-		var weight int32
-		for _, w := range m.Weights[zone] {
-			weight += w.Count()
-		}
-		if weight == 0 {
+	features, class, classes := f.load(m), int(m.Class), len(f.own.summary.Classes)
+	for zone, weights := range m.Weights {
+		if len(weights) == 0 {
 			continue
 		}
+		weight := weights[0].Count() // the columns against classes come later
 		f.more = f.own.changes.Gather(f.more[:0], features[zone])
-		shared, sum := 0, int32(0)
+		confirmed, lead := 0, int64(-weight)
 		for i, c := range f.more {
-			if sum += c.Count(); i+1 == len(f.more) || f.more[i+1].Position() != c.Position() {
-				shared, sum = shared+int(min(1, sum-weight)), 0
+			if c.Column() == class {
+				lead += int64(c.Count())
+			} else if c.Column() < classes {
+				lead -= 2 * int64(c.Count())
+			}
+			if i+1 == len(f.more) || f.more[i+1].Position() != c.Position() {
+				confirmed, lead = confirmed+int(min(1, max(0, lead))), int64(-weight)
 			}
 		}
-		usefulness += float64(weight) / f.own.method.unit * float64(shared) / float64(len(features[zone])+1)
+		usefulness += float64(weight) / f.own.method.unit * float64(confirmed) / float64(len(features[zone]))
 	}
-	return math.Round(8 * math.Sqrt(usefulness))
+	return math.Ceil(8 * math.Sqrt(usefulness))
 }

@@ -56,8 +56,11 @@ func passRecord(c *codec, r **ledger.Record) {
 func encodeRecord(s stamp, changes []stored.Change) ([]byte, error) {
 	c := newEncoder()
 	passPayload(c, &s, &changes)
-	payload := c.passed()
-	return append(recordPrefix(xxhash.Sum64(payload), uint32(len(payload))), payload...), c.err
+	return frame(c.passed()), c.err
+}
+
+func frame(payload []byte) []byte {
+	return append(recordPrefix(xxhash.Sum64(payload), uint32(len(payload))), payload...)
 }
 
 // readLog reads the records in b. It drops an incomplete last one: a prefix

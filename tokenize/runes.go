@@ -101,21 +101,32 @@ type runeInfo struct {
 }
 
 // A runeCache saves the searches of Unicode's tables, at no cost to start-up.
-type runeCache [1 << 11]runeInfo
+type runeCache struct {
+	entries [1 << 11]runeInfo
+	buf     [utf8.UTFMax]byte
+}
 
 // of returns a character's entry, which is valid until the next call.
 func (c *runeCache) of(r rune) *runeInfo {
-	info := &c[r&rune(len(c)-1)]
+	info := &c.entries[r&rune(len(c.entries)-1)]
 	if info.r != r || r == 0 {
-		*info = lookUp(r)
+		c.fill(info, r)
 	}
 	return info
 }
 
-func lookUp(r rune) runeInfo {
-	var buf [utf8.UTFMax]byte
-	b := utf8.AppendRune(buf[:0], r)
-	info := runeInfo{
+func (c *runeCache) fill(info *runeInfo, r rune) {
+	// Han and Hangul are too many to cache, and all alike.
+	switch {
+	case r >= 0x4e00 && r <= 0x9fff:
+		*info = runeInfo{r: r, fold: r, bare: r, class: ideograph, stable: true}
+		return
+	case r >= 0xac00 && r <= 0xd7a3:
+		*info = runeInfo{r: r, fold: r, bare: r, class: letter, stable: true}
+		return
+	}
+	b := utf8.AppendRune(c.buf[:0], r)
+	*info = runeInfo{
 		r: r, bare: r, class: classOf(r),
 		fold:   unicode.ToLower(unicode.ToUpper(r)),
 		stable: norm.NFKC.Properties(b).BoundaryBefore() && norm.NFKC.QuickSpan(b) == len(b),
@@ -123,10 +134,9 @@ func lookUp(r rune) runeInfo {
 	if info.class == letter {
 		info.script, info.twin = scriptOf(r)
 	}
-	if d := norm.NFD.Properties(b).Decomposition(); len(d) > 0 && d[0] < utf8.RuneSelf {
+	if d := norm.NFD.Properties(b).Decomposition(); len(d) > 0 && d[0] < utf8.RuneSelf && info.class == letter {
 		info.bare = rune(d[0])
 	}
-	return info
 }
 
 func classOf(r rune) runeClass {

@@ -20,6 +20,7 @@ type Decoder struct {
 	charsets map[string]transform.Transformer
 	name     []byte
 	pending  []byte
+	word     []byte
 	lines    []byte
 }
 
@@ -89,8 +90,7 @@ func (d *Decoder) AppendValue(dst, value []byte) []byte {
 	var charset []byte
 	raw := d.pending[:0]
 	flush := func() {
-		spare := dst[len(dst):]
-		dst = append(dst, d.toUTF8(&spare, raw, charset)...)
+		dst = append(dst, d.toUTF8(&d.word, raw, charset)...)
 		raw = raw[:0]
 	}
 	afterWord := false

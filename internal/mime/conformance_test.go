@@ -26,6 +26,7 @@ var differences = map[string]string{
 	"stalwart/eml/rfc/000.eml":             "an attachment is skipped even if it cannot be decoded",
 	"stalwart/eml/rfc/001.eml":             "the body of every message/* part is text",
 	"stalwart/eml/thirdparty/009.eml":      "the body of every message/* part is text",
+	"stalwart/eml/thirdparty/015.eml":      "unindented lines continue a field",
 	"stalwart/eml/thirdparty/002.eml":      "junk in base64 is passed over, not kept",
 	"stalwart/eml/thirdparty/005.eml":      "a boundary must start its line",
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -70,4 +71,16 @@ func Message(class string, n int) []byte {
 	}
 	return fmt.Appendf(nil, "From: sender%d@example.org\nTo: me@example.org\nMessage-ID: <%x@example.org>\nSubject:%s\n\n%s\n",
 		random.IntN(50), random.Uint64(), words(4), words(40))
+}
+
+// Python returns a Python that has the module, or skips the test.
+func Python(t testing.TB, module string) string {
+	t.Helper()
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-c", "import "+module).Run() == nil {
+			return python
+		}
+	}
+	t.Skipf("no python3 with %s", module)
+	return ""
 }

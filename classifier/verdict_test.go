@@ -1,0 +1,70 @@
+package classifier_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/tokenize"
+)
+
+func TestUnsureSaysWhy(t *testing.T) {
+	wantVerdict(t, mailModel(), message(spam, 1e6), unsure, "nothing yet")
+	wantVerdict(t, mailModel(some(500, ham)...), message(ham, 1e6), unsure, "only one class")
+	wantVerdict(t, mailModel(some(500, spam)...), message(spam, 1e6), unsure, "only one class")
+	wantVerdict(t, mailModel(some(9, ham, spam)...), message(spam, 1e6), unsure, "10 ham and 10 spam")
+	wantVerdict(t, mailModel(some(4, "a", "b", "c")...), message("a", 1e6), unsure, "5 documents")
+
+	ready := mailModel(some(100, ham, spam)...)
+	wantVerdict(t, ready, message(spam, 1e6), spam, "")
+	wantVerdict(t, ready, message(ham, 1e6), ham, "")
+	wantVerdict(t, ready, plain("From: sender1@example.org\n\nπάντα ῥεῖ καὶ οὐδὲν μένει"), unsure, "almost nothing")
+	wantVerdict(t, ready, plain(""), unsure, "almost nothing")
+}
+
+func TestThePriorAloneNeverMakesSpam(t *testing.T) {
+	m := mailModel(slices.Concat(some(1000, spam), some(20, ham))...)
+	wantVerdict(t, m, plain("Subject: word1 word2\n\nword3 word4 word5 word6 word7 word8"), unsure, "")
+}
+
+func TestCutoffsDecideTheVerdict(t *testing.T) {
+	m := mailModel(some(100, ham, spam)...)
+	doc := message(spam, 1e6)
+	for p, want := range map[float64]string{0.981: spam, 0.979: unsure, 0.21: unsure, 0.19: ham} {
+		// The prior that brings the probability of spam to p.
+		e := testkit.Must(m.Explain(doc))
+		odds := p / (1 - p) / math.Exp(e.LogBayesFactor)
+		r := testkit.Must(m.Classify(doc, classifier.Prior{Class: spam, Probability: odds / (1 + odds)}))
+		if !near(r.Probability(spam), p, 1e-6) || r.Verdict() != want || (r.SpamMargin() >= 0) != (want == spam) {
+			t.Errorf("at %v: got %s, with %v and margin %v", p, r.Verdict(), r.Probability(spam), r.SpamMargin())
+		}
+	}
+}
+
+func TestOtherClassesNeedTheLeastProbability(t *testing.T) {
+	m := trained(classifier.Settings{Kind: tokenize.Text, MinProbability: 0.9}, some(50, "a", "b", "c")...)
+	wantVerdict(t, m, message("b", 1e6), "b", "")
+	wantVerdict(t, m, plain("word1 word2 word3 word4"), unsure, "probable enough")
+}
+
+func TestCorrectingOnlySpamRaisesTheOddsThatSpamNeeds(t *testing.T) {
+	m := mailModel(some(100, ham, spam)...)
+	needed := func() float64 {
+		r := testkit.Must(m.Classify(message(spam, 1e6)))
+		return r.LogOdds() - r.SpamMargin()
+	}
+	before := needed()
+	for i := range 5 {
+		testkit.Must(m.Learn(spam, message(strings.Repeat("x", i+1), 0)))
+	}
+	raised := needed()
+	for i := range 5 {
+		testkit.Must(m.Learn(ham, message(ham, 1000+i)))
+	}
+	if raised <= before+0.1 || !near(needed(), before, 1e-9) {
+		t.Errorf("the log odds went from %v to %v, and with as much ham to %v", before, raised, needed())
+	}
+}
