@@ -1,0 +1,203 @@
+// Package server is the core that chaffd's front ends share: the models, the
+// one way to change them, the limits, and the logs and metrics.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// The default limits.
+const (
+	DefaultMaxSize        = 64 << 20
+	DefaultMaxConnections = 1024
+	DefaultTimeout        = 30 * time.Second
+)
+
+// Config sets up a Core. A limit of zero means the default.
+type Config struct {
+	Store   *Store
+	Learner Learner // nil turns learning off
+	Mode    spam.Mode
+	Log     *slog.Logger
+
+	MaxSize        int64         // of a message, in bytes
+	MaxConnections int           // to each listener
+	Timeout        time.Duration // for each of receiving a request, learning, and sending the reply
+}
+
+// A Core does what front ends ask. It is safe for concurrent use.
+type Core struct {
+	Config
+	Metrics *Metrics
+
+	reading  chan struct{} // a slot for each document being read, since each needs buffers
+	changing chan struct{} // a slot for each change under way
+	messages sync.Pool
+}
+
+// New returns a Core.
+func New(config Config) *Core {
+	config.MaxSize = cmp.Or(config.MaxSize, DefaultMaxSize)
+	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	return &Core{
+		Config: config, Metrics: newMetrics(config.Store),
+		reading: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), changing: make(chan struct{}, maxChanges),
+	}
+}
+
+// A Request says who is asking.
+type Request struct {
+	Protocol string
+	User     string // as the client gave it; empty for the shared model
+	QueueID  string // the mail server's name for the message, if it gave one
+}
+
+// A Verdict is the judgement of a document, which need not be mail.
+type Verdict struct {
+	spam.Judgement
+	OfSpam bool // the model is a spam filter, so the points mean something
+}
+
+// Judge says whether a message is spam.
+func (c *Core) Judge(r Request, message classifier.Document) (j spam.Judgement, err error) {
+	start := time.Now()
+	err = c.read(r, func(m *classifier.Model) error {
+		j, err = spam.Judge(m, message)
+		return err
+	})
+	c.judged(r, j, start, err)
+	return j, err
+}
+
+// Classify is Judge for a model of any kind. It fills in explanation, unless
+// that is nil.
+func (c *Core) Classify(r Request, doc classifier.Document, explanation *classifier.Explanation, priors ...classifier.Prior) (v Verdict, err error) {
+	start := time.Now()
+	err = c.read(r, func(m *classifier.Model) error {
+		var model spam.Classifier = m
+		if explanation != nil {
+			model = explainer{m, explanation}
+		}
+		if readsMail(m) {
+			v.Judgement, err = spam.Judge(model, doc, priors...)
+		} else {
+			v.Result, err = model.Classify(doc, priors...)
+		}
+		if v.OfSpam = readsMail(m) && filtersSpam(v.Result); !v.OfSpam {
+			v.Judgement = spam.Judgement{Verdict: v.Result.Verdict(), Reason: v.Result.Reason(), Result: v.Result}
+		}
+		return blameRequest(m, priors, err)
+	})
+	c.judged(r, v.Judgement, start, err)
+	return v, err
+}
+
+// An explainer keeps the explanation of what it classifies.
+type explainer struct {
+	model *classifier.Model
+	last  *classifier.Explanation
+}
+
+func (e explainer) Classify(doc classifier.Document, priors ...classifier.Prior) (_ classifier.Result, err error) {
+	*e.last, err = e.model.Explain(doc, priors...)
+	return e.last.Result, err
+}
+
+func readsMail(m *classifier.Model) bool { return m.Info().Settings.Kind == tokenize.Mail }
+
+// filtersSpam reports whether a model has the class spam, or may be yet to get it.
+func filtersSpam(r classifier.Result) bool {
+	classes := r.Probabilities()
+	_, hasSpam := classes[classifier.Spam]
+	return hasSpam || len(classes) == 0 || len(classes) == 1 && r.Label == classifier.Ham
+}
+
+// ErrRequest is wrapped by errors that are the client's to mend.
+var ErrRequest = errors.New("bad request")
+
+// blameRequest marks err as the client's if the model refuses the priors
+// whatever the document.
+func blameRequest(m *classifier.Model, priors []classifier.Prior, err error) error {
+	if err == nil || len(priors) == 0 {
+		return err
+	}
+	if _, refused := m.Classify(classifier.Document{}, priors...); refused != nil && !errors.Is(refused, classifier.ErrDamaged) {
+		return fmt.Errorf("%w: %w", ErrRequest, refused)
+	}
+	return err
+}
+
+// read calls use with the model that judges for r.
+func (c *Core) read(r Request, use func(*classifier.Model) error) (err error) {
+	c.reading <- struct{}{}
+	defer func() { <-c.reading }()
+	defer Recover(&err)
+	return c.Store.Read(r.User, func(f *models.File) error { return f.View(use) })
+}
+
+// Health returns an error if the shared model cannot be used.
+func (c *Core) Health() error {
+	return c.read(Request{}, func(m *classifier.Model) error {
+		_, err := m.Classify(classifier.Document{Data: []byte("Subject: health\n\nhealth\n")})
+		return err
+	})
+}
+
+// Recover, when deferred, turns a panic into an error, so that a fault costs
+// one request and not every connection.
+func Recover(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("internal error, please report it: %v", fault)
+	}
+}
+
+func (c *Core) judged(r Request, j spam.Judgement, start time.Time, err error) {
+	if err != nil {
+		return
+	}
+	took := time.Since(start)
+	c.Metrics.verdicts.WithLabelValues(r.Protocol, j.Verdict).Inc()
+	c.Metrics.seconds.Observe(took.Seconds())
+	c.log(slog.LevelInfo, "classified", r, slog.String("verdict", j.Verdict), slog.Float64("score", j.Points), slog.Duration("took", took))
+}
+
+// Failed logs and counts a request that got no result. The error must hold no
+// text of the message.
+func (c *Core) Failed(r Request, err error) {
+	c.Metrics.failures.WithLabelValues(r.Protocol).Inc()
+	c.log(slog.LevelWarn, "failed", r, slog.String("error", err.Error()))
+}
+
+// log hands a record to the handler directly, which spares the look-up of the
+// caller that a Logger makes.
+func (c *Core) log(level slog.Level, event string, r Request, attrs ...slog.Attr) {
+	handler := c.Log.Handler()
+	if !handler.Enabled(context.Background(), level) {
+		return
+	}
+	const maxName = 256
+	record := slog.NewRecord(time.Now(), level, event, 0)
+	record.AddAttrs(slog.String("protocol", r.Protocol))
+	if r.User != "" {
+		record.AddAttrs(slog.String("user", r.User[:min(len(r.User), maxName)]))
+	}
+	if r.QueueID != "" {
+		record.AddAttrs(slog.String("queue_id", r.QueueID[:min(len(r.QueueID), maxName)]))
+	}
+	record.AddAttrs(attrs...)
+	_ = handler.Handle(context.Background(), record) // a log that fails must not stop the mail
+}

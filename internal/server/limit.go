@@ -1,0 +1,99 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// ErrBusy is why a connection past the limit is refused.
+var ErrBusy = errors.New("too many connections: try again later, or raise --max-connections")
+
+const (
+	acceptPause = 50 * time.Millisecond // after a failure, such as running out of descriptors
+	lingerTime  = time.Second
+	maxLingerer = 64 // refused connections that are given time to read why
+)
+
+// Limit returns a listener that keeps to the limit on connections. Those past
+// it are sent refusal and closed. Its Accept fails only once it is closed.
+func (c *Core) Limit(listener net.Listener, protocol, refusal string) net.Listener {
+	return &limiter{
+		Listener: listener, core: c, request: Request{Protocol: protocol}, refusal: refusal,
+		gauge: c.Metrics.connections.WithLabelValues(protocol),
+	}
+}
+
+type limiter struct {
+	net.Listener
+	core            *Core
+	request         Request
+	refusal         string
+	gauge           prometheus.Gauge
+	open, lingering atomic.Int64
+}
+
+func (l *limiter) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return nil, err
+		case err != nil:
+			l.core.Failed(l.request, err)
+			time.Sleep(acceptPause)
+		case l.open.Load() < int64(l.core.MaxConnections):
+			l.open.Add(1)
+			l.gauge.Inc()
+			return &counted{Conn: conn, limiter: l}, nil
+		default:
+			l.core.Failed(l.request, ErrBusy)
+			go l.refuse(conn)
+		}
+	}
+}
+
+func (l *limiter) refuse(conn net.Conn) {
+	defer l.lingering.Add(-1)
+	if l.lingering.Add(1) <= maxLingerer && l.refusal != "" {
+		Refuse(conn, l.refusal)
+	}
+	_ = conn.Close() // there is nobody to tell
+}
+
+// Refuse sends a last reply to a client that may still be sending. It discards
+// that for a moment, since closing on unread data could destroy the reply.
+func Refuse(conn net.Conn, reply string) {
+	_ = conn.SetDeadline(time.Now().Add(lingerTime)) // if this fails, so does the write
+	if _, err := io.WriteString(conn, reply); err == nil && closeWrite(conn) == nil {
+		_, _ = io.Copy(io.Discard, conn)
+	}
+}
+
+func closeWrite(conn net.Conn) error {
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return errors.ErrUnsupported
+}
+
+// A counted connection gives up its place when it is closed.
+type counted struct {
+	net.Conn
+	limiter *limiter
+	closed  atomic.Bool
+}
+
+func (c *counted) CloseWrite() error { return closeWrite(c.Conn) }
+
+func (c *counted) Close() error {
+	if !c.closed.Swap(true) {
+		c.limiter.open.Add(-1)
+		c.limiter.gauge.Dec()
+	}
+	return c.Conn.Close()
+}

@@ -1,0 +1,191 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// DefaultMaxOpen is how many personal models stay open by default.
+const DefaultMaxOpen = 256
+
+// StoreConfig says where the models are.
+type StoreConfig struct {
+	Model      string // the shared one
+	MayBeEmpty bool   // it need not exist until something is learned
+	Users      string // the folder of personal models; if empty, everyone has the shared one
+	MaxOpen    int    // personal models that stay open between requests; 0 for the default
+}
+
+// A Store has the shared model and the personal ones over it. It is safe for
+// concurrent use, and is the Learner that changes local files.
+type Store struct {
+	config StoreConfig
+	shared *models.File
+
+	mu    sync.Mutex
+	open  map[string]*personal // by path
+	clock uint64
+}
+
+type personal struct {
+	file    *models.File
+	holders int    // requests that are using it, and Store.open
+	used    uint64 // Store.clock when it was last asked for
+}
+
+// OpenStore opens the shared model. It creates nothing.
+func OpenStore(config StoreConfig) (*Store, error) {
+	config.MaxOpen = cmp.Or(config.MaxOpen, DefaultMaxOpen)
+	if info, err := os.Stat(config.Users); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder: give --users the folder for personal models", config.Users)
+	}
+	shared, err := models.Open(config.Model)
+	if errors.Is(err, fs.ErrNotExist) {
+		if !config.MayBeEmpty {
+			return nil, fmt.Errorf("there is no model at %s: create it with chaff train, or start an empty one with --allow-learn", config.Model)
+		}
+		shared, err = models.OpenOrNew(config.Model, classifier.Settings{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Store{config: config, shared: shared, open: map[string]*personal{}}, nil
+}
+
+// Close closes the models.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for path := range s.open {
+		s.evict(path)
+	}
+	return s.shared.Close()
+}
+
+// Read calls use with the model that judges a user's mail: their own over the
+// shared one or, until they have taught it something, the shared one.
+func (s *Store) Read(user string, use func(*models.File) error) error {
+	if user = s.User(user); user == "" || s.lacks(user) {
+		return use(s.shared)
+	}
+	return s.withPersonal(user, use)
+}
+
+// Write calls use with the model that a user's corrections go to, once its
+// folder exists. The first change creates the file.
+func (s *Store) Write(user string, use func(*models.File) error) error {
+	user = s.User(user)
+	if err := os.MkdirAll(filepath.Dir(s.Path(user)), 0o700); err != nil {
+		return fmt.Errorf("cannot make the model's folder, so create it for chaffd's user: %w", err)
+	}
+	if user == "" {
+		return use(s.shared)
+	}
+	return s.withPersonal(user, use)
+}
+
+// Change implements Learner.
+func (s *Store) Change(_ context.Context, user, label string, doc *tokenize.Digest) (outcome Outcome, err error) {
+	if label == "" && s.lacks(user) {
+		return Unknown, nil
+	}
+	err = s.Write(user, func(f *models.File) error {
+		return f.Update(func(m *classifier.Model) error {
+			outcome, err = Apply(m, label, doc)
+			return err
+		})
+	})
+	return outcome, err
+}
+
+// lacks reports whether a user's model has no file. If it is open all the same
+// it is dropped, since the shared model's settings may change before it is made.
+func (s *Store) lacks(user string) bool {
+	path := s.Path(user)
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return false // opening it reports any other error
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.evict(path)
+	return true
+}
+
+func (s *Store) withPersonal(user string, use func(*models.File) error) error {
+	path := s.Path(user)
+	p := s.hold(path, nil)
+	if p == nil {
+		info, err := s.shared.Info()
+		if err != nil {
+			return err
+		}
+		file, err := models.OpenOrNew(path, info.Settings)
+		if err != nil {
+			return err
+		}
+		p = s.hold(path, file.Over(s.shared))
+	}
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		p.release()
+	}()
+	return use(p.file)
+}
+
+// hold returns the open model at path, or nil. If opened is not nil it becomes
+// that model, and the one that was used longest ago makes room for it.
+func (s *Store) hold(path string, opened *models.File) *personal {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if opened != nil {
+		if s.evict(path); len(s.open) >= s.config.MaxOpen {
+			s.evict(s.oldest())
+		}
+		s.open[path] = &personal{file: opened, holders: 1}
+	}
+	p := s.open[path]
+	if p != nil {
+		s.clock++
+		p.holders, p.used = p.holders+1, s.clock
+	}
+	return p
+}
+
+func (s *Store) oldest() (oldest string) {
+	for path, p := range s.open {
+		if oldest == "" || p.used < s.open[oldest].used {
+			oldest = path
+		}
+	}
+	return oldest
+}
+
+func (s *Store) evict(path string) {
+	if p := s.open[path]; p != nil {
+		delete(s.open, path)
+		p.release()
+	}
+}
+
+func (p *personal) release() {
+	if p.holders--; p.holders == 0 {
+		_ = p.file.Close() // every change was saved when it was made
+	}
+}
+
+func (s *Store) openCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.open)
+}
