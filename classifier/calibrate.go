@@ -57,7 +57,7 @@ func (c *calibration) fit(m *method) (sharpness, shift float64) {
 	fitSharpness := func() {
 		sharpness = math.Exp(minimise(-2, 3.5, func(x float64) float64 { return c.loss(m, math.Exp(x), shift) }))
 	}
-	if fitSharpness(); c.classes == 2 {
+	if fitSharpness(); c.classes == 2 && m.shifts {
 		shift = minimise(-4, 4, func(x float64) float64 { return c.loss(m, sharpness, x) })
 		fitSharpness()
 	}

@@ -24,6 +24,7 @@ type method struct {
 	length  float64 // the power of its length by which a document's weight falls
 	sharp   float64 // Sharpness before there is data to fit it
 	outlier float64 // the share of labels that calibration disregards
+	shifts  bool    // calibration also fits a Shift, since share is too small to be the prior
 }
 
 // A zoneMethod scales a zone's sum by gain/(length+offset), and multiplies its
@@ -59,7 +60,7 @@ func methodFor(s Settings) method {
 		unit: 256, smoothing: 0.08,
 		zones:   [...]zoneMethod{tokenize.Body: {8.5, 20, 1}, tokenize.Header: {8, 80, 0.25}},
 		unknown: 1, share: 0.2,
-		noise: 0.15, joint: 0.3, growth: 0.17, length: 0.5, sharp: 1.5, outlier: 0.25,
+		noise: 0.15, joint: 0.3, growth: 0.17, length: 0.5, sharp: 1.5, outlier: 0.25, shifts: true,
 	}
 }
 

@@ -27,7 +27,8 @@ func (f *File) Update(change func(*classifier.Model) error) error { return f.upd
 
 // Follow is Update for a replica. It stores the position together with the
 // change, and does nothing if the file is already there or further in that
-// stream. From then on the file refuses Update.
+// stream. From then on the file refuses Update, until it is given the zero
+// Position.
 func (f *File) Follow(to Position, change func(*classifier.Model) error) error {
 	return f.update(&to, change)
 }
@@ -55,7 +56,8 @@ func (f *File) update(to *Position, change func(*classifier.Model) error) error 
 	next := stamp{time.Now().Unix(), m.stamp.position}
 	switch at := m.stamp.position; {
 	case to == nil && at.Stream != "":
-		return fmt.Errorf("%s: %w: send the correction to chaffd instead, with spamc -L or its HTTP interface", f.path, ErrReplica)
+		return fmt.Errorf("%s: %w: send each message to chaffd instead, with spamc -L or a POST to /learn; "+
+			"or, to leave the cluster, stop chaffd and run chaffd --detach", f.path, ErrReplica)
 	case to != nil && at.Stream == to.Stream && at.Sequence >= to.Sequence:
 		return nil
 	case to != nil:
@@ -104,6 +106,22 @@ func Create(path string, write func(io.Writer) error) error {
 		return fmt.Errorf("%s: %w: choose another name, or remove it first", path, fs.ErrExist)
 	}
 	return replace(path, nil, write)
+}
+
+// Install makes the file at path a replica that holds m at a position,
+// atomically. A file that is there is replaced unread, and passes on its owner
+// and mode.
+func Install(path string, at Position, m *classifier.Model) error {
+	path, unlock, err := lock(path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	old, err := os.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return replace(path, old, func(w io.Writer) error { return encode(w, m, stamp{time.Now().Unix(), at}, false) })
 }
 
 // Learn is Model.Learn.

@@ -56,7 +56,7 @@ func feature(h, key uint64, zone Zone) Feature {
 	return Feature(mix(h^key)>>(64-FeatureBits))&^1 | Feature(zone)
 }
 
-// The keys of the namespaces, which keep the word "html" apart from the tag.
+// The keys of the namespaces, which keep the word "zip" apart from a file's name.
 // A header field's key is the hash of its name.
 const (
 	wordKey uint64 = iota * 0x0123456789abcdef
@@ -65,7 +65,6 @@ const (
 	prefixKey
 	fieldKey
 	partKey
-	tagKey
 	factKey
 	callerKey
 	shapeKey

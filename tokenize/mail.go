@@ -58,8 +58,9 @@ func (t *Tokenizer) readSubject(h *mime.Header, own bool) {
 	}
 }
 
-func (t *Tokenizer) readTag(name []byte, attributes []markup.Attribute) {
-	t.add(Body, tagKey, hash(name), "<", name, []byte(">"))
+// readTag collects link targets. Tags themselves are not features: they say
+// that a message is HTML many times over, and cost newsletters for it.
+func (t *Tokenizer) readTag(attributes []markup.Attribute) {
 	for _, a := range attributes {
 		switch string(a.Name) {
 		case "href", "src", "action", "background":

@@ -49,9 +49,9 @@ type element struct {
 	outer look
 }
 
-// Read returns the text of html and calls tag for each visible start tag. The
-// arguments of tag are valid only during the call.
-func (r *Reader) Read(html []byte, tag func(name []byte, attributes []Attribute)) Page {
+// Read returns the text of html and calls tag with the attributes of each
+// visible start tag, which are valid only during the call.
+func (r *Reader) Read(html []byte, tag func([]Attribute)) Page {
 	r.page = Page{Text: r.page.Text[:0]}
 	r.open, r.look = r.open[:0], look{color: unknown, background: white}
 	r.sheet.reset()
@@ -97,13 +97,13 @@ func (r *Reader) text(text []byte) {
 
 // start opens an element and returns the HTML that follows its tag or, for an
 // element whose content is not shown, its content.
-func (r *Reader) start(name, rest []byte, tag func([]byte, []Attribute)) []byte {
+func (r *Reader) start(name, rest []byte, tag func([]Attribute)) []byte {
 	kind := kindOf(name)
 	r.closeImplied(name, kind)
 	inner := r.look
 	r.restyle(&inner, name)
 	if !inner.gone {
-		tag(name, r.attributes)
+		tag(r.attributes)
 		r.separate(kind)
 	}
 	if kind&unseen != 0 && !r.unclosed {

@@ -45,7 +45,7 @@ var pages = []struct {
 func TestReadsWhatAPersonSees(t *testing.T) {
 	var r Reader
 	for _, c := range pages {
-		page := r.Read([]byte(c.html), func([]byte, []Attribute) {})
+		page := r.Read([]byte(c.html), func([]Attribute) {})
 		if got := strings.Join(strings.Fields(string(page.Text)), " "); got != c.want || page.Hidden != c.hidden {
 			t.Errorf("%s: got %q, hidden %v; want %q, %v", c.name, got, page.Hidden, c.want, c.hidden)
 		}
@@ -55,13 +55,12 @@ func TestReadsWhatAPersonSees(t *testing.T) {
 func TestReportsVisibleTags(t *testing.T) {
 	var r Reader
 	var got []string
-	r.Read([]byte(`<A/HREF = 'x y' b><p hidden><a href=z></p><img src=u>`), func(name []byte, attributes []Attribute) {
-		got = append(got, string(name))
+	r.Read([]byte(`<A/HREF = 'x y' b><p hidden><a href=z></p><img src=u>`), func(attributes []Attribute) {
 		for _, a := range attributes {
 			got = append(got, string(a.Name)+"="+string(a.Value))
 		}
 	})
-	if got, want := strings.Join(got, ","), "a,href=x y,b=,img,src=u"; got != want {
+	if got, want := strings.Join(got, ","), "href=x y,b=,src=u"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -73,7 +72,7 @@ func FuzzRead(f *testing.F) {
 	var used Reader
 	f.Fuzz(func(t *testing.T, html string) {
 		var fresh Reader
-		data, ignore := []byte(html), func([]byte, []Attribute) {}
+		data, ignore := []byte(html), func([]Attribute) {}
 		a, b := fresh.Read(data, ignore), used.Read(data, ignore)
 		if string(a.Text) != string(b.Text) || a.Hidden != b.Hidden || string(data) != html || len(a.Text) > 2*len(html) {
 			t.Errorf("a fresh reader gives %q, a used one %q", a.Text, b.Text)

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/eval"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A mailTrial is one way in which people train a spam filter.
+type mailTrial struct {
+	name string
+	run  func(fresh func() filter) outcome
+}
+
+func mailTrials() []mailTrial {
+	all, training, test := load("spamassassin/index"), load("spamassassin/index-train"), load("spamassassin/index-test")
+	split := func(name string, training, test []corpus.Document) mailTrial {
+		return mailTrial{name, func(fresh func() filter) outcome { return trainAndTest(fresh(), training, test) }}
+	}
+	correcting := func(name string, isMistake func(judgement) bool) mailTrial {
+		return mailTrial{name, func(fresh func() filter) outcome {
+			return meanOf(all, func(docs []corpus.Document) outcome {
+				f := fresh()
+				f.train(docs[:500])
+				return online(f, docs[500:], isMistake)
+			})
+		}}
+	}
+	trials := []mailTrial{{"SpamAssassin online", func(fresh func() filter) outcome {
+		return meanOf(all, func(docs []corpus.Document) outcome { return online(fresh(), docs, always) })
+	}}}
+	for n := 1; n <= 3; n++ {
+		trials = append(trials, mailTrial{fmt.Sprintf("Enron %d online", n), func(fresh func() filter) outcome {
+			return online(fresh(), load(fmt.Sprintf("enron%d/index", n)), always)
+		}})
+	}
+	return append(trials,
+		split("Train, then test", training, test),
+		split("Padding", training, altered(test, spam, padding(load("imdb/train.tsv")[:3000]))),
+		split("Little data", training[:100], test),
+		split("Wrong labels", altered(training, spam, func(i int, d *corpus.Document) {
+			if i%20 == 19 {
+				d.Label = ham
+			}
+		}), test),
+		split("New host", altered(training, spam, newHost), altered(test, "", newHost)),
+		split("Only 20 ham", slices.Concat(only(spam, training), only(ham, training)[:20]), test),
+		mailTrial{"All ham, then all spam", func(fresh func() filter) outcome {
+			f := fresh()
+			for _, d := range slices.Concat(only(ham, training), only(spam, training)) {
+				f.learn(d)
+			}
+			return outcomeOf(f.judge(test))
+		}},
+		correcting("500, then wrong or unsure verdicts", func(j judgement) bool { return j.verdict != j.truth }),
+		correcting("500, then only misfiled mail", func(j judgement) bool { return (j.verdict == spam) != (j.truth == spam) }),
+	)
+}
+
+func defaultChaff() filter { return newChaff(classifier.Settings{}) }
+
+var textCorpora = []struct{ name, training, test string }{
+	{"20 Newsgroups", "20news/train", "20news/test"},
+	{"IMDb", "imdb/train.tsv", "imdb/test.tsv"},
+	{"SMS", "sms/train.tsv", "sms/test.tsv"},
+	{"SIB-200 Ukrainian", "sib200/uk/train.tsv", "sib200/uk/test.tsv"},
+	{"SIB-200 Chinese", "sib200/zh/train.tsv", "sib200/zh/test.tsv"},
+}
+
+func sequenceOf(docs []corpus.Document) iter.Seq2[corpus.Document, error] {
+	return func(yield func(corpus.Document, error) bool) {
+		for i := 0; i < len(docs) && yield(docs[i], nil); {
+			i++
+		}
+	}
+}
+
+// tested returns what "chaff eval --test" does.
+func tested(kind tokenize.Kind, training, test string) eval.Metrics {
+	settings := classifier.Settings{Kind: kind}
+	set := must(eval.Read(sequenceOf(load(training)), settings))
+	return must(must(set.Test(must(eval.Read(sequenceOf(load(test)), settings)))).Metrics())
+}
+
+// caught returns the percentage of the test spam that is caught in each disguise.
+// The first is without any, and the second with plain text turned into HTML.
+func caught() (names []string, percents []float64) {
+	f, test := defaultChaff(), only(spam, load("spamassassin/index-test"))
+	f.train(load("spamassassin/index-train"))
+	for _, g := range append([]disguise{{name: "none"}, {name: "none, as HTML", html: true}}, disguises()...) {
+		o := outcomeOf(f.judge(altered(test, spam, g.apply)))
+		names, percents = append(names, g.name), append(percents, 100-100*o.missed/o.spam)
+	}
+	return names, percents
+}
+
+// holding trains on half of a corpus, corrects each verdict on the other half
+// that is wrong or unsure, and counts the corrections that hold at once.
+func holding(index string) (held, corrections int) {
+	docs, f := load(index), defaultChaff()
+	f.train(docs[:len(docs)/2])
+	for i := len(docs) / 2; i < len(docs); i++ {
+		if f.judge(docs[i : i+1])[0].verdict == docs[i].Label {
+			continue
+		}
+		f.learn(docs[i])
+		if corrections++; f.judge(docs[i : i+1])[0].verdict == docs[i].Label {
+			held++
+		}
+	}
+	return held, corrections
+}
+
+func capped() outcome {
+	return online(newChaff(classifier.Settings{MaxSize: 4_000_000}), load("spamassassin/index"), always)
+}
+
+func accuracy(w *workshop) {
+	heading("Area %; ham lost / spam missed", "Ham / spam", "chaff", "bogofilter")
+	for _, trial := range mailTrials() {
+		ours := trial.run(defaultChaff)
+		row(trial.name, fmt.Sprintf("%.0f / %.0f", ours.ham, ours.spam), ours.String(), trial.run(w.newBogofilter).String())
+	}
+
+	heading("Test accuracy %", "chaff", "Calibration error %", "MultinomialNB", "LinearSVC")
+	for _, c := range textCorpora {
+		m := tested(tokenize.Text, c.training, c.test)
+		row(c.name, fmt.Sprintf("%.2f", 100*m.Accuracy), fmt.Sprintf("%.1f", 100*m.Calibration.Error),
+			w.sklearn("nb", c.training, c.test), w.sklearn("svc", c.training, c.test))
+	}
+	m := tested(tokenize.Mail, "spamassassin/index-train", "spamassassin/index-test")
+	row("SpamAssassin, as mail", fmt.Sprintf("%.2f", 100*m.Accuracy), fmt.Sprintf("%.1f", 100*m.Calibration.Error), "", "")
+
+	heading("Disguise", "Spam caught %")
+	names, percents := caught()
+	for i, name := range names {
+		row(name, fmt.Sprintf("%.1f", percents[i]))
+	}
+
+	heading("Trial", "Result")
+	for _, index := range []string{"spamassassin/index", "enron2/index"} {
+		held, corrections := holding(index)
+		row("Corrections that hold at once, `"+index+"`", fmt.Sprintf("%d of %d", held, corrections))
+	}
+	row("SpamAssassin online, capped at 4 MB", capped().String())
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/tokenize"
+)
+
+func TestMailTrials(t *testing.T) {
+	testkit.Public(t, "")
+	limits := map[string]outcome{
+		"SpamAssassin online":                {area: 0.045, lost: 2, missed: 200},
+		"Enron 1 online":                     {area: 0.12, lost: 3, missed: 450},
+		"Enron 2 online":                     {area: 0.04, lost: 4, missed: 448},
+		"Enron 3 online":                     {area: 0.04, lost: 4, missed: 450},
+		"Train, then test":                   {area: 0.021, lost: 2, missed: 106},
+		"Padding":                            {area: 0.415, lost: 2, missed: 413},
+		"Little data":                        {area: 1.44, lost: 2, missed: 490},
+		"Wrong labels":                       {area: 0.3, lost: 2, missed: 130},
+		"New host":                           {area: 0.021, lost: 2, missed: 92},
+		"Only 20 ham":                        {area: 1, lost: 2, missed: 700},
+		"All ham, then all spam":             {area: 0.03, lost: 2, missed: 106},
+		"500, then wrong or unsure verdicts": {area: 0.1, lost: 3.8, missed: 350},
+		"500, then only misfiled mail":       {area: 0.1, lost: 3.8, missed: 350},
+	}
+	for _, trial := range mailTrials() {
+		t.Run(trial.name, func(t *testing.T) {
+			t.Parallel()
+			got, limit := trial.run(defaultChaff), limits[trial.name]
+			if t.Log(got); got.area > limit.area || got.lost > limit.lost+1e-9 || got.missed > limit.missed {
+				t.Errorf("the limit is %v", limit)
+			}
+		})
+	}
+}
+
+func TestAccuracyAndCalibration(t *testing.T) {
+	testkit.Public(t, "")
+	test := func(kind tokenize.Kind, training, test string, accuracy, calibration float64) {
+		m := tested(kind, training, test)
+		if t.Logf("%s: %.4f, %.4f", test, m.Accuracy, m.Calibration.Error); float64(m.Accuracy) < accuracy || float64(m.Calibration.Error) > calibration {
+			t.Errorf("want an accuracy of %v and a calibration error of at most %v", accuracy, calibration)
+		}
+	}
+	test(tokenize.Mail, "spamassassin/index-train", "spamassassin/index-test", 0.99, 0.015)
+	for i, want := range [][2]float64{{0.86, 0.06}, {0.91, 0.03}, {0.987, 0.03}, {0.67, 0.15}, {0.78, 0.15}} {
+		test(tokenize.Text, textCorpora[i].training, textCorpora[i].test, want[0], want[1])
+	}
+}
+
+func TestDisguisesCostLittle(t *testing.T) {
+	testkit.Public(t, "")
+	names, percents := caught()
+	for i, name := range names {
+		if t.Logf("%s: %.1f", name, percents[i]); percents[i] < percents[0]-2 {
+			t.Errorf("%s costs over 2 points", name)
+		}
+	}
+}
+
+func TestCorrectionsHold(t *testing.T) {
+	testkit.Public(t, "")
+	for _, index := range []string{"spamassassin/index", "enron2/index"} {
+		held, corrections := holding(index)
+		if t.Logf("%s: %d of %d", index, held, corrections); corrections == 0 || 100*held < 97*corrections {
+			t.Fail()
+		}
+	}
+}
+
+func TestACappedModelStillRanksWell(t *testing.T) {
+	testkit.Public(t, "")
+	got := capped()
+	if t.Log(got); got.area >= 0.111 {
+		t.Fail()
+	}
+}
+
+func TestOutcome(t *testing.T) {
+	// Of four pairs, one is in the wrong order and one is tied.
+	got := outcomeOf([]judgement{{3, spam, spam}, {2, spam, ham}, {1, ham, spam}, {1, ham, ham}})
+	if want := (outcome{area: 37.5, lost: 1, missed: 1, ham: 2, spam: 2}); got != want {
+		t.Errorf("got %+v", got)
+	}
+}
