@@ -24,16 +24,14 @@ func mailTrials() []mailTrial {
 	}
 	correcting := func(name string, isMistake func(judgement) bool) mailTrial {
 		return mailTrial{name, func(fresh func() filter) outcome {
-			return meanOf(all, func(docs []corpus.Document) outcome {
+			return meanOf(5, all, func(docs []corpus.Document) outcome {
 				f := fresh()
 				f.train(docs[:500])
 				return online(f, docs[500:], isMistake)
 			})
 		}}
 	}
-	trials := []mailTrial{{"SpamAssassin online", func(fresh func() filter) outcome {
-		return meanOf(all, func(docs []corpus.Document) outcome { return online(fresh(), docs, always) })
-	}}}
+	trials := []mailTrial{{"SpamAssassin online", func(fresh func() filter) outcome { return shuffledOnline(5, fresh) }}}
 	for n := 1; n <= 3; n++ {
 		trials = append(trials, mailTrial{fmt.Sprintf("Enron %d online", n), func(fresh func() filter) outcome {
 			return online(fresh(), load(fmt.Sprintf("enron%d/index", n)), always)
@@ -60,6 +58,10 @@ func mailTrials() []mailTrial {
 		correcting("500, then wrong or unsure verdicts", func(j judgement) bool { return j.verdict != j.truth }),
 		correcting("500, then only misfiled mail", func(j judgement) bool { return (j.verdict == spam) != (j.truth == spam) }),
 	)
+}
+
+func shuffledOnline(shuffles uint64, fresh func() filter) outcome {
+	return meanOf(shuffles, load("spamassassin/index"), func(docs []corpus.Document) outcome { return online(fresh(), docs, always) })
 }
 
 func defaultChaff() filter { return newChaff(classifier.Settings{}) }
@@ -147,5 +149,6 @@ func accuracy(w *workshop) {
 		held, corrections := holding(index)
 		row("Corrections that hold at once, `"+index+"`", fmt.Sprintf("%d of %d", held, corrections))
 	}
+	row("SpamAssassin online, mean of 40 shuffles", shuffledOnline(40, defaultChaff).String())
 	row("SpamAssassin online, capped at 4 MB", capped().String())
 }

@@ -79,12 +79,13 @@ func outcomeOf(all []judgement) (o outcome) {
 	return o
 }
 
-// meanOf returns the mean outcome of five shuffles of docs.
-func meanOf(docs []corpus.Document, trial func([]corpus.Document) outcome) (mean outcome) {
-	const shuffles = 5
-	for seed := range uint64(shuffles) {
+// meanOf returns the mean outcome of some shuffles of docs.
+func meanOf(shuffles uint64, docs []corpus.Document, trial func([]corpus.Document) outcome) (mean outcome) {
+	reader, n := newChaff(classifier.Settings{}), float64(shuffles)
+	docs = altered(docs, "", func(_ int, d *corpus.Document) { d.Digest = must(reader.Digest(d.Document)).Digest })
+	for seed := range shuffles {
 		o := trial(shuffled(docs, seed))
-		mean = outcome{mean.area + o.area/shuffles, mean.lost + o.lost/shuffles, mean.missed + o.missed/shuffles, o.ham, o.spam}
+		mean = outcome{mean.area + o.area/n, mean.lost + o.lost/n, mean.missed + o.missed/n, o.ham, o.spam}
 	}
 	return mean
 }

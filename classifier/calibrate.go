@@ -8,7 +8,7 @@ const (
 
 	// With few documents, these hold Sharpness near the method's and Shift near 0.
 	sharpnessPrior = 5
-	shiftPrior     = 6
+	shiftPrior     = 5
 )
 
 // A calibration collects the raw scores that documents had before they were

@@ -57,10 +57,10 @@ func methodFor(s Settings) method {
 		}
 	}
 	return method{
-		unit: 256, smoothing: 0.08,
-		zones:   [...]zoneMethod{tokenize.Body: {8.5, 20, 1}, tokenize.Header: {8, 80, 0.25}},
+		unit: 256, smoothing: 0.09,
+		zones:   [...]zoneMethod{tokenize.Body: {9, 20, 1}, tokenize.Header: {8.6, 80, 0.2}},
 		unknown: 1, share: 0.2,
-		noise: 0.15, joint: 0.3, growth: 0.17, length: 0.5, sharp: 1.5, outlier: 0.25, shifts: true,
+		noise: 0.25, joint: 0.45, growth: 0.17, length: 0.5, sharp: 1.8, outlier: 0.25, shifts: true,
 	}
 }
 

@@ -46,7 +46,7 @@ type Settings struct {
 func (s Settings) withDefaults() Settings {
 	s.Kind, s.Method = cmp.Or(s.Kind, tokenize.Mail), cmp.Or(s.Method, Default)
 	s.Smoothing = cmp.Or(s.Smoothing, methodFor(s).smoothing)
-	s.SpamCutoff, s.MinProbability = cmp.Or(s.SpamCutoff, 0.98), cmp.Or(s.MinProbability, 0.5)
+	s.SpamCutoff, s.MinProbability = cmp.Or(s.SpamCutoff, 0.99), cmp.Or(s.MinProbability, 0.5)
 	s.HamCutoff = cmp.Or(s.HamCutoff, 0.2)
 	s.MaxSize = cmp.Or(s.MaxSize, 256_000_000)
 	return s

@@ -33,7 +33,7 @@ func TestThePriorAloneNeverMakesSpam(t *testing.T) {
 func TestCutoffsDecideTheVerdict(t *testing.T) {
 	m := mailModel(some(100, ham, spam)...)
 	doc := message(spam, 1e6)
-	for p, want := range map[float64]string{0.981: spam, 0.979: unsure, 0.21: unsure, 0.19: ham} {
+	for p, want := range map[float64]string{0.991: spam, 0.989: unsure, 0.21: unsure, 0.19: ham} {
 		// The prior that brings the probability of spam to p.
 		e := testkit.Must(m.Explain(doc))
 		odds := p / (1 - p) / math.Exp(e.LogBayesFactor)

@@ -25,7 +25,7 @@ func settingsFlags(s *classifier.Settings) []cli.Flag {
 		valueFlag("kind", "read documents as `KIND`, mail or text; by default text for tables, and mail if most begin with a header", word((*string)(&s.Kind))),
 		valueFlag("method", "count by `METHOD`: default, or textbook for multinomial naive Bayes", word(&s.Method)),
 		valueFlag("language", "stem words in `LANGUAGE`: "+strings.Join(tokenize.Languages(), ", "), word(&s.Language)),
-		valueFlag("spam-cutoff", "call a message spam from this probability `P` (default 0.98)", probabilityTo(&s.SpamCutoff)),
+		valueFlag("spam-cutoff", "call a message spam from this probability `P` (default 0.99)", probabilityTo(&s.SpamCutoff)),
 		valueFlag("ham-cutoff", "call a message ham up to this probability `P` of spam (default 0.2)", probabilityTo(&s.HamCutoff)),
 		valueFlag("min-probability", "with other classes, be unsure below this probability `P` (default 0.5)", probabilityTo(&s.MinProbability)),
 		valueFlag("max-size", "forget the least useful documents to keep the model within `SIZE` (default 256MB)", func(value string) (err error) {
