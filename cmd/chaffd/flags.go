@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,14 +19,17 @@ import (
 )
 
 const (
-	defaultSpamd = "127.0.0.1:783" // where spamc and Exim look
-	minToken     = 16
+	defaultSpamd  = "127.0.0.1:783" // where spamc and Exim look
+	redisVariable = "CHAFF_REDIS"
+	minToken      = 16
 )
 
 // options are what the command line says.
 type options struct {
 	model, users        string
 	spamd, milter, http string
+	redis               string
+	detach              bool
 	allowLearn, trial   bool
 	rejectAt            float64
 	token               string
@@ -42,7 +46,7 @@ func newApp() *cli.App {
 	return &cli.App{
 		Name: "chaffd", HelpName: "chaffd", Version: program.Version(),
 		Usage:     "serve a chaff model to mail servers and programs",
-		UsageText: "chaffd [--spamd ADDR] [--milter ADDR] [--http ADDR] [--allow-learn] [--users DIR]",
+		UsageText: "chaffd [--spamd ADDR] [--milter ADDR] [--http ADDR] [--allow-learn] [--users DIR] [--redis URL]",
 		Description: `ADDR is host:port, :port for loopback, or the path of a Unix socket. Given none,
 chaffd speaks spamd on ` + defaultSpamd + `. It sees changes to the model at once,
 and on SIGTERM it finishes the requests under way.
@@ -78,6 +82,8 @@ func (o *options) flags() []cli.Flag {
 		&cli.BoolFlag{Name: "allow-learn", Destination: &o.allowLearn, DisableDefaultText: true, Usage: "let clients learn and forget"},
 		&cli.StringFlag{Name: "token-file", Action: o.readToken, Usage: "the `FILE` with the secret that learning over HTTP needs"},
 		&cli.StringFlag{Name: "users", Destination: &o.users, Usage: "keep a personal model for each user in `DIR`"},
+		&cli.StringFlag{Name: "redis", Destination: &o.redis, Usage: "share all learning with other hosts through the Redis at `URL`; else $" + redisVariable + ", which hides a password from ps"},
+		&cli.BoolFlag{Name: "detach", Destination: &o.detach, DisableDefaultText: true, Usage: "make ordinary models of those that --redis kept in step, and exit"},
 		&cli.Float64Flag{Name: "reject", Destination: &o.rejectAt, DefaultText: "never", Usage: "have the milter reject spam from this `SCORE` up, 5 to 50"},
 		&cli.BoolFlag{Name: "trial", Destination: &o.trial, DisableDefaultText: true, Usage: "write and rename X-Chaff alone, to run beside another filter"},
 		&cli.StringFlag{Name: "socket-mode", Value: "660", Action: o.setSocketMode, Usage: "the permissions of Unix sockets, in `OCTAL`"},
@@ -132,6 +138,9 @@ func (o *options) check(c *cli.Context) error {
 		return fmt.Errorf("give --max-size in MiB, from 1 to %d", maxMiB)
 	case o.maxConnections < 1 || o.maxOpen < 1 || o.timeout <= 0:
 		return errors.New("give --max-connections, --max-open-models and --timeout values above 0")
+	}
+	if o.redis = cmp.Or(o.redis, os.Getenv(redisVariable)); o.redis == "" && c.IsSet("redis") {
+		return errors.New("--redis is empty: give it a URL, such as redis://127.0.0.1:6379")
 	}
 	if o.spamd == "" && o.milter == "" && o.http == "" {
 		o.spamd = defaultSpamd

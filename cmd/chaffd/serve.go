@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/internal/cluster"
 	"github.com/chaff/chaff/internal/httpapi"
 	"github.com/chaff/chaff/internal/milter"
 	"github.com/chaff/chaff/internal/program"
@@ -24,11 +25,14 @@ func serve(ctx context.Context, o *options, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	store, err := server.OpenStore(server.StoreConfig{Model: path, MayBeEmpty: !named || o.allowLearn, Users: o.users, MaxOpen: o.maxOpen})
+	store, err := server.OpenStore(server.StoreConfig{Model: path, MayBeEmpty: !named || o.allowLearn || o.redis != "", Users: o.users, MaxOpen: o.maxOpen})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = store.Close() }() // every change was saved when it was made
+	if o.detach {
+		return cluster.Detach(store)
+	}
 
 	lines := &batchWriter{w: stderr}
 	defer lines.flush()
@@ -47,6 +51,13 @@ func serve(ctx context.Context, o *options, stderr io.Writer) error {
 	core := server.New(config)
 	if err := core.Health(); err != nil {
 		return err
+	}
+	if o.redis != "" {
+		node, err := join(o.redis, core)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = node.Close() }() // after the drain, whose changes it applies
 	}
 	log.Info("starting", "version", program.Version(), "model", path, "learning", o.allowLearn)
 	return run(ctx, o, core)

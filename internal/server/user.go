@@ -2,7 +2,10 @@ package server
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -10,6 +13,8 @@ import (
 // maxFileName leaves room, in the 255 bytes that file systems allow, for the
 // extension and for the name of the file that replaces a model.
 const maxFileName = 200
+
+const extension = ".chaff"
 
 // User returns the normal form of a user's name. It is empty, which means the
 // shared model, if the store has no personal models.
@@ -25,7 +30,41 @@ func (s *Store) Path(user string) string {
 	if user = s.User(user); user == "" {
 		return s.config.Model
 	}
-	return filepath.Join(s.config.Users, fileName(user)+".chaff")
+	return filepath.Join(s.config.Users, fileName(user)+extension)
+}
+
+// Users returns the folder of personal models, which is empty if there is none.
+func (s *Store) Users() string { return s.config.Users }
+
+// Personal returns the files of all personal models, in order.
+func (s *Store) Personal() (paths []string, err error) {
+	if s.config.Users == "" {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(s.config.Users)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if s.IsPersonal(entry.Name()) {
+			paths = append(paths, filepath.Join(s.config.Users, entry.Name()))
+		}
+	}
+	return paths, err
+}
+
+// IsPersonal reports whether a file of this name, in the folder of personal
+// models, would be one of them. The shared model may lie there too.
+func (s *Store) IsPersonal(name string) bool {
+	if name != filepath.Base(name) || strings.HasPrefix(name, ".") || !strings.HasSuffix(name, extension) {
+		return false
+	}
+	if name != filepath.Base(s.config.Model) {
+		return true
+	}
+	users, _ := os.Stat(s.config.Users) // a folder that is missing is not the same
+	home, _ := os.Stat(filepath.Dir(s.config.Model))
+	return !os.SameFile(users, home)
 }
 
 // fileName gives each name a plain file name of its own. Bytes that could mean

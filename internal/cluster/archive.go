@@ -1,0 +1,206 @@
+package cluster
+
+import (
+	"archive/tar"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/models"
+)
+
+// A snapshot is a tar archive of the personal models and then the shared one,
+// without their stamps. A copy that is kept aside has the same layout.
+const (
+	sharedName  = "model.chaff"
+	usersFolder = "users/"
+)
+
+// A member is a model file, and its name in an archive.
+type member struct{ name, path string }
+
+func (r replica) members() ([]member, error) {
+	paths, err := r.store.Personal()
+	var all []member
+	for _, path := range paths {
+		all = append(all, member{usersFolder + filepath.Base(path), path})
+	}
+	return append(all, member{sharedName, r.shared()}), err
+}
+
+// pack writes a snapshot, and returns a fingerprint of it. Writing a model
+// verifies its checksums, so damage does not spread.
+func (r replica) pack(w io.Writer) (fingerprint string, err error) {
+	all, err := r.members()
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	archive := tar.NewWriter(io.MultiWriter(sum, w))
+	var model bytes.Buffer
+	write := func(f *models.File) error {
+		model.Reset()
+		return f.View(func(m *classifier.Model) error { return models.Write(&model, m) })
+	}
+	for _, m := range all {
+		if m.name == sharedName {
+			err = r.store.Read("", write) // which stands in for a missing file
+		} else {
+			err = open(m.path, write)
+		}
+		if err == nil {
+			err = archive.WriteHeader(&tar.Header{Name: m.name, Mode: 0o600, Size: int64(model.Len())})
+		}
+		if err == nil {
+			_, err = model.WriteTo(archive)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	err = archive.Close()
+	return hex.EncodeToString(sum.Sum(nil))[:nameSize], err
+}
+
+func (r replica) fingerprint() (string, error) { return r.pack(io.Discard) }
+
+// unpack calls visit with each model of a snapshot, and the path that it has
+// on this host.
+func (r replica) unpack(snapshot io.Reader, visit func(path string, m *classifier.Model) error) error {
+	archive := tar.NewReader(snapshot)
+	for {
+		header, err := archive.Next()
+		if err != nil {
+			return fmt.Errorf("reading the snapshot: %w", err)
+		}
+		path := r.shared()
+		if header.Name != sharedName {
+			if r.store.Users() == "" {
+				return errNoUsers
+			}
+			name, ok := strings.CutPrefix(header.Name, usersFolder)
+			if path = filepath.Join(r.store.Users(), name); !ok || !r.store.IsPersonal(name) {
+				return fmt.Errorf("the snapshot holds %q, which cannot be a personal model here", header.Name)
+			}
+		}
+		data, err := io.ReadAll(archive)
+		var m *classifier.Model
+		if err == nil {
+			m, err = models.Decode(data)
+		}
+		if err != nil {
+			return fmt.Errorf("reading %s from the snapshot: %w", header.Name, err)
+		}
+		if err := visit(path, m); err != nil || header.Name == sharedName {
+			return err
+		}
+	}
+}
+
+// install replaces the host's files with a snapshot, which fetch writes. It
+// changes none until it has read the whole snapshot and has copied them to the
+// folder kept. If it is interrupted after that, they are incomplete.
+func (r replica) install(at position, fetch func(io.Writer) error) (kept string, err error) {
+	for _, folder := range [...]string{filepath.Dir(r.shared()), filepath.Clean(r.store.Users())} {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return "", err
+		}
+	}
+	spool, err := os.CreateTemp(filepath.Dir(r.shared()), ".snapshot")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = spool.Close() }() // it has no name
+	if err := os.Remove(spool.Name()); err != nil {
+		return "", err
+	}
+	if err := fetch(spool); err != nil {
+		return "", err
+	}
+	each := func(visit func(string, *classifier.Model) error) error {
+		if _, err := spool.Seek(0, io.SeekStart); err != nil {
+			return err
+		}
+		return r.unpack(spool, visit)
+	}
+	coming := map[string]bool{}
+	if err := each(func(path string, _ *classifier.Model) error { coming[path] = true; return nil }); err != nil {
+		return "", err
+	}
+	if kept, err = r.retire(at.origin, coming); err != nil {
+		return kept, err
+	}
+	return kept, each(func(path string, m *classifier.Model) error {
+		to := stamp{position: at}
+		if path == r.shared() {
+			to.tally = uint64(len(coming)-1) * to.weight()
+		}
+		return models.Install(path, to.stored(), m)
+	})
+}
+
+// retire copies the files aside, marks them as incomplete, and removes those
+// for which no replacement is coming.
+func (r replica) retire(origin string, coming map[string]bool) (kept string, err error) {
+	all, err := r.members()
+	if err != nil {
+		return "", err
+	}
+	missing := absent(r.shared())
+	if missing {
+		all = all[:len(all)-1]
+	}
+	if len(all) == 0 {
+		return "", nil
+	}
+	if kept, err = r.keep(all); err != nil {
+		return "", fmt.Errorf("copying the models aside: %w", err)
+	}
+	if !missing {
+		err = restamp(r.shared(), stamp{beginning(origin), noTally}.stored())
+	}
+	for _, m := range all {
+		if err == nil && !coming[m.path] {
+			err = os.Remove(m.path)
+		}
+	}
+	return kept, err
+}
+
+// keep copies files to a folder beside the shared model. The folder is named
+// for their content, so trying again makes no second copy.
+func (r replica) keep(all []member) (folder string, err error) {
+	sum := sha256.New()
+	for _, m := range all {
+		if err := m.copy(sum); err != nil {
+			return "", err
+		}
+	}
+	folder = fmt.Sprintf("%s.kept-%x", r.shared(), sum.Sum(nil)[:8])
+	if err := os.MkdirAll(filepath.Join(folder, usersFolder), 0o700); err != nil {
+		return "", err
+	}
+	for _, m := range all {
+		if err := models.Create(filepath.Join(folder, m.name), m.copy); err != nil && !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+	}
+	return folder, nil
+}
+
+func (m member) copy(w io.Writer) error {
+	file, err := os.Open(m.path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, file)
+	return errors.Join(err, file.Close())
+}

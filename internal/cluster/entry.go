@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A position names an entry, and with it the state of all models after it.
+type position struct {
+	origin   string // names the cluster, by the models that it began with
+	mark     string // tells the entry from any other that had its number
+	sequence uint64
+}
+
+// beginning returns the position of the models that seed a cluster.
+func beginning(origin string) position { return position{origin: origin, mark: "seed"} }
+
+// nameSize is the length of origins and marks, which have 80 bits or more.
+const nameSize = 20
+
+func randomName() string { return rand.Text()[:nameSize] }
+
+// id returns the entry's ID in the stream, where 0-0 is not allowed.
+func (p position) id() string { return strconv.FormatUint(p.sequence, 10) + "-1" }
+
+// tag returns the rest of the position, as entries and model files hold it.
+func (p position) tag() string { return p.origin + "." + p.mark }
+
+// parsePosition reverses id and tag.
+func parsePosition(id, tag string) (p position, ok bool) {
+	number, _, _ := strings.Cut(id, "-")
+	p.sequence, _ = strconv.ParseUint(number, 10, 64) // the comparison below finds any error
+	p.origin, p.mark, _ = strings.Cut(tag, ".")
+	return p, p.id() == id && p.origin != "" && p.mark != ""
+}
+
+// A stamp is what a model file records: a position, and the tally that the
+// host's personal models had there.
+type stamp struct {
+	position
+	tally uint64
+}
+
+// noTally matches no personal models. It marks files that are being replaced.
+const noTally = math.MaxUint64
+
+// weight returns what a personal model with this stamp adds to a tally. A file
+// that goes missing, or is swapped for an older or a newer one, alters the sum.
+func (s stamp) weight() uint64 {
+	if s.origin == "" {
+		return 0
+	}
+	return s.sequence + 1
+}
+
+func (s stamp) stored() models.Position {
+	return models.Position{Stream: fmt.Sprintf("%s/%d", s.tag(), s.tally), Sequence: s.sequence}
+}
+
+// parseStamp reverses stored. It returns zero for a file that is no replica.
+func parseStamp(p models.Position) stamp {
+	tag, tally, _ := strings.Cut(p.Stream, "/")
+	at, ok := parsePosition(position{sequence: p.Sequence}.id(), tag)
+	n, err := strconv.ParseUint(tally, 10, 64)
+	if !ok || err != nil {
+		return stamp{}
+	}
+	return stamp{at, n}
+}
+
+// An entry is an item of the stream. The first after a seed has no change.
+type entry struct {
+	at     position
+	change []byte
+}
+
+// A change has the arguments of Node.Change.
+type change struct {
+	user, label string
+	digest      tokenize.Digest
+}
+
+// A change is encoded as changeFormat, a byte that is 1 for the textbook
+// method, the tokenizer's version in four big-endian bytes and the identity;
+// the user, label, kind and language, each after its length as a varint; and
+// the packed features.
+const (
+	changeFormat = 1
+	fixedSize    = 6 + len(tokenize.Identity{})
+)
+
+var (
+	errMalformed = errors.New("the entry is malformed")
+	errNewer     = errors.New("another host writes entries in a newer format: upgrade chaffd")
+)
+
+func (c *change) texts() [4]*string {
+	return [...]*string{&c.user, &c.label, (*string)(&c.digest.Settings.Kind), &c.digest.Settings.Language}
+}
+
+func (c change) encode() []byte {
+	b := []byte{changeFormat, 0}
+	if c.digest.Settings.Textbook {
+		b[1] = 1
+	}
+	b = append(binary.BigEndian.AppendUint32(b, uint32(c.digest.Version)), c.digest.Identity[:]...)
+	for _, text := range c.texts() {
+		b = append(binary.AppendUvarint(b, uint64(len(*text))), *text...)
+	}
+	return append(b, c.digest.Packed...)
+}
+
+func decodeChange(b []byte) (c change, err error) {
+	switch {
+	case len(b) > 0 && b[0] > changeFormat:
+		return change{}, errNewer
+	case len(b) < fixedSize || b[0] != changeFormat || b[1] > 1 || b[2] > math.MaxInt8:
+		return change{}, errMalformed
+	}
+	c.digest.Settings.Textbook, c.digest.Version = b[1] == 1, int(binary.BigEndian.Uint32(b[2:]))
+	c.digest.Identity, b = tokenize.Identity(b[6:fixedSize]), b[fixedSize:]
+	for _, text := range c.texts() {
+		size, n := binary.Uvarint(b)
+		if n <= 0 || size > uint64(len(b)-n) {
+			return change{}, errMalformed
+		}
+		*text, b = string(b[n:][:size]), b[n:][size:]
+	}
+	c.digest.Packed = b
+	return c, nil
+}

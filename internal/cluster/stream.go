@@ -1,0 +1,172 @@
+package cluster
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// The keys.
+const (
+	streamKey   = "chaff:stream"   // entries, with the fields tag and change
+	manifestKey = "chaff:manifest" // a hash that describes the snapshot
+	snapshotKey = "chaff:snapshot" // a list of its chunks
+	uploadKey   = "chaff:upload"   // the next snapshot, while it is written
+	leaseKey    = "chaff:lease"    // who is writing it
+	pendingKey  = "chaff:pending:" // and a hash: an entry whose client has had no answer
+)
+
+const (
+	batchSize = 128                    // entries read at once
+	idleTime  = 500 * time.Millisecond // between looks, since deleting a stream wakes no reader
+)
+
+// errNotNow means that Redis has changed since it was looked at, or that
+// another host is writing a snapshot.
+var errNotNow = errors.New("another host is ahead")
+
+// prelude begins every script, and names the keys that run passes.
+const prelude = `
+local stream, manifest, snapshot, upload, lease, pending = unpack(KEYS)
+local function has(id, tag)
+	local entry = redis.call('XRANGE', stream, id, id)[1]
+	return entry ~= nil and entry[2][2] == tag
+end
+local function last()
+	local entry = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
+	if entry then return entry[1], entry[2][2] end
+	return '', ''
+end
+`
+
+// run runs a script, which Redis does atomically. The script returns a list of
+// strings, or false for errNotNow.
+func (d *database) run(ctx context.Context, script string, moreKeys []string, args ...any) ([]string, error) {
+	keys := append([]string{streamKey, manifestKey, snapshotKey, uploadKey, leaseKey}, moreKeys...)
+	reply, err := d.client.Eval(ctx, prelude+script, keys, args...).StringSlice()
+	if errors.Is(err, redis.Nil) {
+		return nil, errNotNow
+	}
+	return reply, failed(err)
+}
+
+// pending returns the key that remembers the latest change to c's document.
+func (c change) pending() []string {
+	sum := sha256.Sum256(append(c.digest.Identity[:], c.user...))
+	return []string{fmt.Sprintf("%s%x", pendingKey, sum[:16])}
+}
+
+const appendScript = `
+local from, fromTag, tag, label, change = unpack(ARGV)
+if not has(from, fromTag) or string.find(redis.call('GET', lease) or '', '^restore') then return false end
+local before = redis.call('HMGET', pending, 'label', 'id', 'tag')
+if before[1] == label and has(before[2], before[3]) then return {before[2], before[3]} end
+local id = string.format('%d-1', string.match(last(), '^%d+') + 1)
+redis.call('XADD', stream, id, 'tag', tag, 'change', change)
+redis.call('HINCRBY', manifest, 'since', #change)
+redis.call('HSET', pending, 'label', label, 'id', id, 'tag', tag)
+redis.call('EXPIRE', pending, 7 * 24 * 3600)
+return {id, tag}`
+
+// append adds a change to the stream, provided that the stream has the entry
+// from. If the change is there already and unconfirmed, that is its position.
+func (d *database) append(ctx context.Context, from position, c change) (position, error) {
+	tag := position{origin: from.origin, mark: randomName()}.tag()
+	reply, err := d.run(ctx, appendScript, c.pending(), from.id(), from.tag(), tag, c.label, c.encode())
+	if err != nil {
+		return position{}, err
+	}
+	if len(reply) == 2 {
+		if at, ok := parsePosition(reply[0], reply[1]); ok {
+			return at, nil
+		}
+	}
+	return position{}, failed(errMalformed)
+}
+
+const confirmScript = `
+if redis.call('HGET', pending, 'tag') == ARGV[1] then redis.call('DEL', pending) end
+return {}`
+
+// confirm notes that a change's client is getting its answer, so that the same
+// change from now on is meant as a repeat.
+func (d *database) confirm(ctx context.Context, c change, at position) {
+	_, _ = d.run(ctx, confirmScript, c.pending(), at.tag()) // at worst, one repeat is taken for a retry
+}
+
+// A view is what Redis held at one moment.
+type view struct {
+	last     position // zero if there is no stream
+	entries  []entry  // from the sequence asked for
+	manifest manifest
+	snapshot position // zero unless the snapshot is whole, and no entry after it is missing
+}
+
+// head returns the furthest position that Redis knows, or zero.
+func (v view) head() position {
+	if v.last.origin == "" {
+		return v.snapshot
+	}
+	return v.last
+}
+
+func (d *database) look(ctx context.Context, from position) (v view, err error) {
+	tx := d.client.TxPipeline()
+	ranges := [...]*redis.XMessageSliceCmd{
+		tx.XRangeN(ctx, streamKey, "-", "+", 1),
+		tx.XRevRangeN(ctx, streamKey, "+", "-", 1),
+		tx.XRangeN(ctx, streamKey, from.id(), "+", batchSize),
+	}
+	fields, chunks := tx.HGetAll(ctx, manifestKey), tx.LLen(ctx, snapshotKey)
+	if _, err := tx.Exec(ctx); err != nil {
+		return v, failed(err)
+	}
+	var read [len(ranges)][]entry
+	for i, r := range ranges {
+		if read[i], err = entriesOf(r.Val()); err != nil {
+			return v, err
+		}
+	}
+	var first position
+	if v.entries = read[2]; len(read[0]) > 0 && len(read[1]) > 0 {
+		first, v.last = read[0][0].at, read[1][0].at
+	}
+	if err := fields.Scan(&v.manifest); err != nil {
+		return v, failed(err)
+	}
+	at, ok := parsePosition(v.manifest.ID, v.manifest.Tag)
+	if ok && v.manifest.Sum != "" && v.manifest.Chunks == chunks.Val() && first.sequence <= at.sequence {
+		v.snapshot = at
+	}
+	return v, nil
+}
+
+func entriesOf(messages []redis.XMessage) ([]entry, error) {
+	entries := make([]entry, len(messages))
+	for i, m := range messages {
+		tag, _ := m.Values["tag"].(string)
+		body, _ := m.Values["change"].(string)
+		at, ok := parsePosition(m.ID, tag)
+		if !ok {
+			return nil, fmt.Errorf("chaffd did not write the entry %s: delete the key %s, and the hosts will restore it", m.ID, streamKey)
+		}
+		entries[i] = entry{at, []byte(body)}
+	}
+	return entries, nil
+}
+
+// wait returns when the stream has an entry after a position, or after idleTime.
+func (d *database) wait(ctx context.Context, after position) error {
+	const patience = 5 * time.Second // go-redis would give a silent server ten
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := d.client.XRead(ctx, &redis.XReadArgs{Streams: []string{streamKey, after.id()}, Count: 1, Block: idleTime}).Err()
+	if errors.Is(err, redis.Nil) {
+		return nil
+	}
+	return failed(err)
+}
