@@ -1,0 +1,211 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A Protocol is a way to keep a model from being scored on what it has learned.
+type Protocol string
+
+// The protocols, each named after the method of Set that runs it.
+const (
+	Online Protocol = "online"
+	Folds  Protocol = "folds"
+	Test   Protocol = "test"
+)
+
+// A Setup says how a Run was made.
+type Setup struct {
+	Protocol Protocol      `json:"protocol"`
+	Order    Order         `json:"order,omitempty"`   // Online
+	Folds    int           `json:"folds,omitempty"`   // Folds
+	Trained  int           `json:"trained,omitempty"` // Test: the documents learned
+	Seed     uint64        `json:"seed"`
+	Kind     tokenize.Kind `json:"kind"`
+	Method   string        `json:"method"`
+	Language string        `json:"language,omitempty"`
+
+	Documents int `json:"documents"` // that were scored
+
+	// Duplicates counts the scored documents that repeat an earlier one or,
+	// under Test, one that was learned.
+	Duplicates int `json:"duplicates"`
+
+	// Notes are sentences on what may make the figures misleading.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Summary describes the setup in a sentence.
+func (s Setup) Summary() string {
+	var how string
+	switch {
+	case s.Protocol == Folds:
+		how = fmt.Sprintf("in %d folds (seed %d)", s.Folds, s.Seed)
+	case s.Protocol == Test:
+		how = fmt.Sprintf("after learning %d others", s.Trained)
+	case s.Order == AsGiven:
+		how = "online, in the order given"
+	case s.Order == ByDate:
+		how = "online, in order of date"
+	default:
+		how = fmt.Sprintf("online, shuffled (seed %d)", s.Seed)
+	}
+	stemmed := ""
+	if s.Language != "" {
+		stemmed = ", stemmed as " + s.Language
+	}
+	return fmt.Sprintf("Scored %d documents %s, as %s by the %s method%s.", s.Documents, how, s.Kind, s.Method, stemmed)
+}
+
+// A Run is the outcome of a protocol.
+type Run struct {
+	Setup
+	Classes []string // of the documents learned or scored, sorted
+	Scores  []Score  // one for each scored document, in input order
+
+	learned, scored *Set
+	sequence        []int             // Online: the order of the rows
+	model           *classifier.Model // the last, or that of one fold
+}
+
+func newRun(setup Setup, learned, scored *Set) *Run {
+	setup.Kind, setup.Method, setup.Language = learned.settings.Kind, learned.settings.Method, learned.settings.Language
+	setup.Documents = len(scored.rows)
+	classes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(learned.classes, scored.classes))))
+	return &Run{Setup: setup, Classes: classes, Scores: make([]Score, len(scored.rows)), learned: learned, scored: scored}
+}
+
+// noteDuplicates counts the repeats among the scored rows, and warns if they
+// are more than one in a hundred.
+func (r *Run) noteDuplicates(of string) {
+	seen := map[tokenize.Identity]bool{}
+	for _, row := range r.learned.rows {
+		if seen[row.identity()] && r.Protocol == Online {
+			r.Duplicates++
+		}
+		seen[row.identity()] = true
+	}
+	for _, row := range r.scored.rows {
+		if seen[row.identity()] && r.Protocol == Test {
+			r.Duplicates++
+		}
+	}
+	if 100*r.Duplicates > r.Documents {
+		r.Notes = append(r.Notes, fmt.Sprintf("%d of the scored documents repeat %s, which flatters the figures.", r.Duplicates, of))
+	}
+}
+
+// Online classifies each document and then learns it, as for a user who
+// confirms or corrects every verdict. All are scored, the first ones too.
+//
+// An empty order stands for AsGiven if the documents are those of indexes or
+// tables, else ByDate if most are mail with a date, else Shuffled.
+func (s *Set) Online(order Order, seed uint64) (*Run, error) {
+	if err := s.learnable(); err != nil {
+		return nil, err
+	}
+	switch order {
+	case "":
+		order = s.naturalOrder()
+	case AsGiven, ByDate, Shuffled:
+	default:
+		return nil, fmt.Errorf("unknown order %q: use %s, %s or %s", order, AsGiven, ByDate, Shuffled)
+	}
+	model, err := classifier.New(s.settings)
+	if err != nil {
+		return nil, err
+	}
+	run := newRun(Setup{Protocol: Online, Order: order, Seed: seed}, s, s)
+	run.sequence, run.model = s.sequence(order, seed), model
+	judge := newJudge(model, run.Classes)
+	for _, i := range run.sequence {
+		r := s.rows[i]
+		if run.Scores[i], err = judge.score(s, r); err != nil {
+			return nil, err
+		}
+		if _, err := model.Learn(r.label, s.document(r)); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.source, err)
+		}
+		if judge.lacking > 0 || !judge.ready {
+			judge = newJudge(model, run.Classes)
+		}
+	}
+	run.noteDuplicates("an earlier one")
+	if s.inBlocks(run.sequence) {
+		run.Notes = append(run.Notes, "In this order the classes come mostly one after another, so the figures say little about mixed documents: shuffle them, or use folds.")
+	}
+	return run, nil
+}
+
+// Folds splits the documents into n parts, and scores each part with a model
+// trained on the others. Each part has its share of each class, and all copies
+// of a document are in one part. With fewer than n distinct documents, each is
+// a part. The parts depend on the seed, and not on the order of the input.
+func (s *Set) Folds(n int, seed uint64) (*Run, error) {
+	if n < 2 {
+		return nil, fmt.Errorf("%d is too few folds: use 2 or more, such as 10", n)
+	}
+	if err := s.learnable(); err != nil {
+		return nil, err
+	}
+	copies := s.copies(seed)
+	if n = min(n, len(copies)); n < 2 {
+		return nil, errors.New("all the documents are copies of one: add different ones")
+	}
+	run := newRun(Setup{Protocol: Folds, Folds: n, Seed: seed, Duplicates: len(s.rows) - len(copies)}, s, s)
+	foldOf := s.deal(copies, n)
+	err := s.forEachModel(n, func(fold int) error {
+		var learned []*row
+		var held []int
+		for i, r := range s.rows {
+			if foldOf[i] == fold {
+				held = append(held, i)
+			} else {
+				learned = append(learned, r)
+			}
+		}
+		model, err := s.train(learned)
+		if err != nil {
+			return err
+		}
+		if fold == n-1 {
+			run.model = model
+		}
+		return newJudge(model, run.Classes).scoreAll(s, held, run.Scores)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+// Test trains one model on s and scores the documents of test, which must have
+// been read with the same kind, method and language.
+func (s *Set) Test(test *Set) (*Run, error) {
+	if err := s.learnable(); err != nil {
+		return nil, err
+	}
+	model, err := s.train(s.rows)
+	if err != nil {
+		return nil, err
+	}
+	run := newRun(Setup{Protocol: Test, Trained: len(s.rows)}, s, test)
+	run.model = model
+	judge, cores := newJudge(model, run.Classes), runtime.GOMAXPROCS(0)
+	parts := slices.Collect(slices.Chunk(upTo(len(test.rows)), len(test.rows)/cores+1))
+	if err := inParallel(len(parts), cores, func(i int) error { return judge.scoreAll(test, parts[i], run.Scores) }); err != nil {
+		return nil, err
+	}
+	run.noteDuplicates("one that was learned")
+	unseen := slices.DeleteFunc(slices.Clone(test.classes), func(class string) bool { return slices.Contains(s.classes, class) })
+	if len(unseen) > 0 {
+		run.Notes = append(run.Notes, fmt.Sprintf("The model learned nothing of %d of the scored classes, such as %q: check that both sets spell their labels alike.", len(unseen), unseen[0]))
+	}
+	return run, nil
+}

@@ -1,0 +1,96 @@
+package eval
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// Bounds on the text that a Set keeps.
+const (
+	samplePerClass = 200      // documents
+	sampleEach     = 32 << 10 // bytes from the start of each
+	sampleTotal    = 32 << 20 // bytes
+	titleLength    = 80       // characters
+)
+
+// A sample keeps the text of some documents of each class, drawn evenly from
+// all of them. Features are hashes, and only a text can name them.
+type sample struct {
+	classes map[string]*reservoir
+	size    int
+	random  *rand.Rand
+}
+
+type reservoir struct {
+	offered int
+	docs    []classifier.Document
+}
+
+func newSample() *sample {
+	return &sample{classes: map[string]*reservoir{}, random: seeded(0)}
+}
+
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x6368616666)) }
+
+func (s *sample) offer(doc corpus.Document) {
+	r := s.classes[doc.Label]
+	if r == nil {
+		r = new(reservoir)
+		s.classes[doc.Label] = r
+	}
+	r.offered++
+	// A class gets more than a few places only while half the room is free, so
+	// that the classes that are read last still get some.
+	place := len(r.docs)
+	if place == samplePerClass || s.size > sampleTotal || s.size > sampleTotal/2 && place >= samplePerClass/10 {
+		if place = s.random.IntN(r.offered); place >= len(r.docs) || s.size > sampleTotal {
+			return
+		}
+	} else {
+		r.docs = append(r.docs, classifier.Document{})
+	}
+	text := bytes.Clone(opening(doc.Document))
+	s.size += len(text) - len(r.docs[place].Data)
+	r.docs[place] = classifier.Document{Data: text, Features: doc.Features}
+}
+
+// opening returns the start of a document.
+func opening(doc classifier.Document) []byte {
+	if doc.Large == nil {
+		return doc.Data[:min(len(doc.Data), sampleEach)]
+	}
+	start := make([]byte, sampleEach)
+	n, _ := doc.Large.ReadAt(start, 0) // digesting it reports any failure
+	return start[:n]
+}
+
+// titleOf returns a message's subject or a text's first words, on one line.
+func titleOf(doc classifier.Document, kind tokenize.Kind) string {
+	text := opening(doc)
+	if kind == tokenize.Mail {
+		header := mime.Header{Fields: make([]mime.Field, 0, 32)}
+		header.Parse(text)
+		if subject := header.Get("subject"); len(subject) > 0 {
+			text = new(mime.Decoder).AppendValue(nil, subject)
+		} else {
+			text = text[min(header.Size, len(text)):]
+		}
+	}
+	start := text[:min(len(text), 5*titleLength)]
+	return shorten(strings.Join(strings.Fields(string(start)), " "), titleLength)
+}
+
+// shorten returns at most length characters of s, in valid UTF-8.
+func shorten(s string, length int) string {
+	runes := []rune(s)
+	if len(runes) > length {
+		runes = append(runes[:length-1], '…')
+	}
+	return string(runes)
+}

@@ -1,0 +1,217 @@
+// Package eval measures a classifier on labelled documents, and tunes it.
+//
+// Read digests the documents once, into a Set. A protocol (Set.Online,
+// Set.Folds or Set.Test) has each of them scored by a model that has not
+// learned it, and returns a Run, which gives the Metrics and an HTML report.
+// Tune compares settings by their evidence and picks a spam cutoff.
+//
+// All models are made afresh, in memory, and driven through the calls that any
+// other program uses. The same documents and seed give the same figures on any
+// number of cores.
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A Set is labelled documents, ready for models with one choice of settings.
+// It holds about four bytes for each feature of each document, and the text of
+// a bounded sample. It never changes, so it is safe for concurrent use.
+type Set struct {
+	settings classifier.Settings // with the defaults filled in
+	rows     []*row              // in input order
+	reading  int                 // which of a row's digests suits the settings
+	classes  []string            // sorted
+	sample   *sample
+}
+
+// A row is one document.
+type row struct {
+	label, source, place, title string
+	ordered                     bool
+	date                        time.Time
+	digests                     []*tokenize.Digest
+}
+
+func (r *row) identity() tokenize.Identity { return r.digests[0].Identity }
+
+func (s *Set) document(r *row) classifier.Document {
+	return classifier.Document{Digest: r.digests[s.reading]}
+}
+
+// Read digests labelled documents on all cores, and closes them. They come from
+// corpus.Read, or from the caller, who need fill in only Document and Label.
+func Read(docs iter.Seq2[corpus.Document, error], settings classifier.Settings) (*Set, error) {
+	sets, err := readFor(docs, settings)
+	if err != nil {
+		return nil, err
+	}
+	return sets[0], nil
+}
+
+// readFor makes a Set for each choice of settings in one pass. Those that read
+// documents alike share their digests.
+func readFor(docs iter.Seq2[corpus.Document, error], choices ...classifier.Settings) ([]*Set, error) {
+	var sets []*Set
+	var readers []*classifier.Model
+	for _, settings := range choices {
+		model, err := classifier.New(settings)
+		if err != nil {
+			return nil, err
+		}
+		set := &Set{settings: model.Info().Settings}
+		set.reading = slices.IndexFunc(readers, func(m *classifier.Model) bool { return readAlike(m.Info().Settings, set.settings) })
+		if set.reading < 0 {
+			set.reading, readers = len(readers), append(readers, model)
+		}
+		sets = append(sets, set)
+	}
+	kept := newSample()
+	rows, err := digestAll(docs, readers, kept)
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("there are no documents to measure: give sources that hold some")
+	}
+	classes := slices.Sorted(maps.Keys(kept.classes))
+	for _, set := range sets {
+		set.rows, set.classes, set.sample = rows, classes, kept
+	}
+	return sets, nil
+}
+
+func readAlike(a, b classifier.Settings) bool {
+	return a.Kind == b.Kind && a.Method == b.Method && a.Language == b.Language
+}
+
+// A goroutine is given documents until they have this many bytes, each counted
+// as at least minJobShare, so that short texts are worth the handing over.
+const (
+	jobSize     = 256 << 10
+	minJobShare = 1 << 10
+)
+
+func digestAll(docs iter.Seq2[corpus.Document, error], readers []*classifier.Model, kept *sample) (rows []*row, err error) {
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	kind := readers[0].Info().Settings.Kind
+	var job []corpus.Document
+	size := 0
+	start := func() {
+		docs, rows := job, rows[len(rows)-len(job):]
+		job, size = nil, 0
+		group.Go(func() (err error) {
+			for i, doc := range docs {
+				err = cmp.Or(err, rows[i].fill(doc, kind, readers), doc.Close())
+			}
+			return err
+		})
+	}
+	for doc, readErr := range docs {
+		if err = readErr; err != nil {
+			break
+		}
+		r := &row{label: doc.Label, source: doc.Source, place: doc.Place, ordered: doc.Ordered}
+		if r.source == "" {
+			r.source = cmp.Or(doc.ID, fmt.Sprint("document ", len(rows)+1))
+		}
+		kept.offer(doc)
+		rows, job, size = append(rows, r), append(job, doc), size+max(len(doc.Data), minJobShare)
+		if size >= jobSize || doc.Large != nil {
+			if start(); failed.Err() != nil {
+				break
+			}
+		}
+	}
+	start()
+	return rows, cmp.Or(group.Wait(), err)
+}
+
+func (r *row) fill(doc corpus.Document, kind tokenize.Kind, readers []*classifier.Model) error {
+	if r.label == "" {
+		return fmt.Errorf("%s has no label: give its source one", r.source)
+	}
+	for _, reader := range readers {
+		digested, err := reader.Digest(doc.Document)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.source, err)
+		}
+		r.digests = append(r.digests, digested.Digest)
+	}
+	r.title = titleOf(doc.Document, kind)
+	if kind == tokenize.Mail && !doc.Ordered {
+		r.date = doc.Date()
+	}
+	return nil
+}
+
+// learnable says why the set cannot train a classifier, if it cannot.
+func (s *Set) learnable() error {
+	if len(s.classes) < 2 {
+		return fmt.Errorf("every document is labelled %q, so there is nothing to tell apart: add documents of another class", s.classes[0])
+	}
+	return nil
+}
+
+// train returns a model that has learned rows as one batch.
+func (s *Set) train(rows []*row) (*classifier.Model, error) {
+	model, err := classifier.New(s.settings)
+	if err != nil {
+		return nil, err
+	}
+	batch := model.NewBatch()
+	for _, r := range rows {
+		if err := batch.Add(r.label, s.document(r)); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.source, err)
+		}
+	}
+	_, err = model.Train(batch)
+	return model, err
+}
+
+// Models are trained side by side only as far as they fit in trainingMemory.
+// Training takes about trainingOverhead times the size of its digests.
+const (
+	trainingMemory   = 1 << 30
+	trainingOverhead = 8
+)
+
+// forEachModel runs n jobs, each of which trains a model on the set.
+func (s *Set) forEachModel(n int, job func(i int) error) error {
+	size := int64(1)
+	for _, r := range s.rows {
+		size += int64(len(r.digests[s.reading].Packed))
+	}
+	return inParallel(n, int(trainingMemory/(trainingOverhead*size)), job)
+}
+
+// inParallel runs n jobs, at most limit at once and no more than there are
+// cores. It returns the error of the first job that has one.
+func inParallel(n, limit int, job func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(max(1, min(limit, runtime.GOMAXPROCS(0))))
+	errs := make([]error, n+1)
+	for i := range n {
+		group.Go(func() error {
+			errs[i] = job(i)
+			return nil
+		})
+	}
+	errs[n] = group.Wait()
+	return cmp.Or(errs...)
+}
