@@ -34,7 +34,8 @@ func (n *Node) Change(ctx context.Context, user, label string, doc *tokenize.Dig
 		r, err = n.await(ctx, at, before)
 	}
 	if err != nil {
-		return "", fmt.Errorf("%w: %w", err, server.ErrTryLater)
+		// The cause is not wrapped, lest a timeout of Redis's be blamed on the client.
+		return "", fmt.Errorf("%v: %w", err, server.ErrTryLater)
 	}
 	n.redis.confirm(ctx, c, at)
 	if label == "" {
