@@ -58,9 +58,9 @@ func writeHead(out *bufio.Writer, j spam.Judgement, length int64) {
 }
 
 // writeVerdict writes the reply to any verb that classifies.
-func writeVerdict(out *bufio.Writer, verb string, j spam.Judgement, message classifier.Document, mode spam.Mode) error {
+func writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, message classifier.Document, mode spam.Mode) error {
 	text := ""
-	switch {
+	switch verb := r.verb; {
 	case verb == "CHECK":
 		writeHead(out, j, -1)
 		return nil
@@ -77,7 +77,11 @@ func writeVerdict(out *bufio.Writer, verb string, j spam.Judgement, message clas
 	case verb == "REPORT" || j.IsSpam():
 		text = "chaff: " + j.String() + "\n"
 	}
-	writeHead(out, j, int64(len(text)))
+	length := int64(len(text))
+	if r.early {
+		length = -1 // Exim takes all that follows Spam for the report
+	}
+	writeHead(out, j, length)
 	_, err := out.WriteString(text)
 	return err
 }

@@ -29,6 +29,7 @@ type request struct {
 	user       string
 	length     int64 // of the message as sent; -1 if it ends with the stream
 	compressed bool
+	early      bool // of a version before 1.3
 
 	class       string
 	set, remove bool // in the local database, the only one that there is
@@ -49,6 +50,7 @@ func readRequest(in *bufio.Reader) (request, error) {
 	if i < 0 || !bytes.HasPrefix(version, []byte("SPAMC/1.")) {
 		return r, fmt.Errorf("%w: begin with a line such as CHECK SPAMC/1.5", errProtocol)
 	}
+	r.early = slices.Contains([]string{"SPAMC/1.0", "SPAMC/1.1", "SPAMC/1.2"}, string(version))
 	// Before version 1.5, no empty line followed these.
 	if r.verb = verbs[i]; r.verb == "PING" || r.verb == "SKIP" {
 		return r, nil

@@ -139,7 +139,7 @@ func (s *Server) answer(b *buffers, who server.Request, r *request) (err error) 
 	if err != nil {
 		return err
 	}
-	if err := writeVerdict(b.out, r.verb, j, doc, s.core.Mode); err != nil {
+	if err := writeVerdict(b.out, r, j, doc, s.core.Mode); err != nil {
 		return fmt.Errorf("%w: %w", errReplying, err)
 	}
 	return send(b.out, "")
