@@ -131,13 +131,15 @@ const (
 	sampleBytes     = 8 << 20
 )
 
+var errNoSources = errors.New("there is nothing to learn from: give --ham PATH, --spam PATH, --class NAME=PATH, or a mail account, table, index or folder of class folders")
+
 // readLabelled digests the documents on all cores, and calls use with each in
 // order. It settles the kind if settings leave it open, and gives use an empty
 // model with the outcome. Each document has its Digest, and its text too until
 // use returns.
 func (s *sources) readLabelled(settings classifier.Settings, use func(blank *classifier.Model, doc corpus.Document) error) error {
 	if len(s.list) == 0 {
-		return errors.New("there is nothing to learn from: give --ham PATH, --spam PATH, --class NAME=PATH, or a mail account, table, index or folder of class folders")
+		return errNoSources
 	}
 	blank, err := classifier.New(settings)
 	if err != nil {
@@ -164,10 +166,10 @@ func (s *sources) readLabelled(settings classifier.Settings, use func(blank *cla
 		}
 		return nil
 	})
-	if err == nil && census.total > 0 && census.kind() != settings.Kind {
-		return fmt.Errorf("the first documents are %s but most are %s: choose with --kind", settings.Kind, census.kind())
+	if err != nil {
+		return err
 	}
-	return err
+	return census.confirm(settings.Kind)
 }
 
 // A census counts the documents that begin with a mail header.
@@ -178,6 +180,14 @@ func (c *census) kind() tokenize.Kind {
 		return tokenize.Mail
 	}
 	return tokenize.Text
+}
+
+// confirm checks the kind that was settled against all that were counted.
+func (c *census) confirm(kind tokenize.Kind) error {
+	if c.total > 0 && c.kind() != kind {
+		return fmt.Errorf("the first documents are %s but most are %s: choose with --kind", kind, c.kind())
+	}
+	return nil
 }
 
 // lookAhead counts the inputs, and calls settle before it yields the first.
