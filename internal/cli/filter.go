@@ -36,7 +36,7 @@ Examples:
    chaff filter --trial --base /var/lib/chaff/model.chaff < message.eml
 
 In .procmailrc:
-   :0fw
+   :0fwr
    | chaff filter`,
 		Flags: append(model.flags(), boolFlag("trial", "write and rename X-Chaff alone, to run beside another filter", &trial)),
 		Action: func(c *cli.Context) (err error) {
