@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/chaff/chaff/classifier"
@@ -16,15 +15,15 @@ type key struct{ style, name string }
 
 // figure writes a plot that draw makes, between its heading and its caption.
 func (p *page) figure(title, caption string, x, y axis, draw func(plot), keys ...key) {
-	fmt.Fprintf(p, "<figure><h2>%s</h2><p class=\"legend\">", title)
+	fmt.Fprintf(p.out, "<figure><h2>%s</h2><p class=\"legend\">", title)
 	for _, k := range keys {
-		fmt.Fprintf(p, `<span><i class="%s"></i><bdi>%s</bdi></span>`, k.style, escape(shorten(k.name, 48)))
+		fmt.Fprintf(p.out, `<span><i class="%s"></i><bdi>%s</bdi></span>`, k.style, escape(shorten(k.name, 48)))
 	}
-	p.WriteString("</p>")
-	drawing := newPlot(&p.Buffer, title, x, y)
+	p.out.WriteString("</p>")
+	drawing := newPlot(p.out, title, x, y)
 	draw(drawing)
 	drawing.end()
-	fmt.Fprintf(p, "<figcaption>%s</figcaption></figure>\n", escape(caption))
+	fmt.Fprintf(p.out, "<figcaption>%s</figcaption></figure>\n", escape(caption))
 }
 
 // rocFigure draws the curve of the class that the run detects, or else one for
@@ -138,15 +137,19 @@ func (p *page) scoreFigure() {
 				align = [2]string{"end", "start"}[i]
 			}
 			d.line("dashed", "", point{top.x, y.from}, top)
-			d.text(align+" title", point{d.place(top).x, frameTop - 6}, plainTick(cutoff))
+			d.text(align+" title", point{d.place(top).x, frameTop - 6}, fmt.Sprintf("%.13g", cutoff))
 		}
 	}, key{styles[0], h.names[0]}, key{styles[1], h.names[1]})
 }
 
 func (p *page) reliabilityFigure() {
 	c := p.Calibration
-	from := math.Floor(10*float64(min(c.Bins[0].From, slices.MinFunc(c.Bins, func(a, b Bin) int { return cmp.Compare(a.Observed.Low, b.Observed.Low) }).Observed.Low))) / 10
-	x, y := linearAxis("probability given to the label", min(float64(c.Bins[0].From), 0.5), 1, percentTick), linearAxis("labels that were right", min(from, 0.5), 1, percentTick)
+	from := min(c.Bins[0].From, 0.5)
+	x := linearAxis("probability given to the label", float64(from), 1, percentTick)
+	for _, b := range c.Bins {
+		from = min(from, b.Observed.Low)
+	}
+	y := linearAxis("labels that were right", float64(from), 1, percentTick)
 	caption := "Probabilities that mean what they say lie on the dashed line. Above it the model is too timid, and below it too sure. Calibration error: " + c.String() + "."
 	p.figure("Reliability", caption, x, y, func(d plot) {
 		corner := max(x.from, y.from)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/testkit"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -48,14 +49,7 @@ func each(docs []corpus.Document) iter.Seq2[corpus.Document, error] {
 	}
 }
 
-func must[T *Set | *Run | *Tuning | Metrics | *classifier.Model | classifier.Result | []byte](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func textSet(docs []corpus.Document) *Set { return must(Read(each(docs), asText())) }
+func textSet(docs []corpus.Document) *Set { return testkit.Must(Read(each(docs), asText())) }
 
 func near[T ~float64](t *testing.T, what string, got T, want, tolerance float64) {
 	t.Helper()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/testkit"
 )
 
 func TestPrecisionAtABaseRate(t *testing.T) {
@@ -68,40 +69,32 @@ func TestShareKeepsRareErrorsVisible(t *testing.T) {
 func TestAWrongLabelIsTheFirstSuspect(t *testing.T) {
 	docs := table(200, 0.95, "ham", "spam")
 	docs[101].Label = "ham"
-	m := must(must(textSet(docs).Folds(5, 1)).Metrics())
+	m := testkit.Must(testkit.Must(textSet(docs).Folds(5, 1)).Metrics())
 	if len(m.Mislabelled) == 0 || m.Mislabelled[0].Source != "table:102" || m.Mislabelled[0].Label != "spam" {
 		t.Errorf("the suspects are %+v", m.Mislabelled)
 	}
 }
 
 func TestMetricsAgreeWithScikitLearn(t *testing.T) {
-	python := ""
-	for _, name := range []string{"python3", "/usr/bin/python3"} {
-		if python == "" && exec.Command(name, "-c", "import sklearn, scipy").Run() == nil {
-			python = name
-		}
-	}
-	if python == "" {
-		t.Skip("scikit-learn is not installed")
-	}
+	python := testkit.Python(t, "sklearn")
 	type line struct {
 		Truth, Label, Verdict string
 		Probabilities         map[string]float64
 	}
 	var input bytes.Buffer
 	for _, run := range []*Run{
-		must(textSet(table(900, 0.25, "ham", "ham", "spam")).Online("", 0)),
-		must(textSet(table(400, 0.3, "no", "yes")).Folds(4, 1)),
-		must(textSet(table(500, 0.3, "a", "b", "c", "c", "d")).Test(textSet(table(400, 0.3, "a", "b", "c", "e")))),
+		testkit.Must(textSet(table(900, 0.25, "ham", "ham", "spam")).Online("", 0)),
+		testkit.Must(textSet(table(400, 0.3, "no", "yes")).Folds(4, 1)),
+		testkit.Must(textSet(table(500, 0.3, "a", "b", "c", "c", "d")).Test(textSet(table(400, 0.3, "a", "b", "c", "e")))),
 	} {
 		one := struct {
 			Metrics Metrics
 			Lines   []line
-		}{Metrics: must(run.Metrics())}
+		}{Metrics: testkit.Must(run.Metrics())}
 		for _, s := range run.Scores {
 			one.Lines = append(one.Lines, line{s.Truth, s.Label, s.Verdict, s.Probabilities()})
 		}
-		input.Write(append(must(json.Marshal(one)), '\n'))
+		input.Write(append(testkit.Must(json.Marshal(one)), '\n'))
 	}
 	check := exec.Command(python, "testdata/check_metrics.py")
 	check.Stdin = &input

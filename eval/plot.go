@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -47,6 +48,10 @@ func logAxis(title string, from, to float64, format func(float64) string) axis {
 				a.to, a.ticks = tick, append(a.ticks, tick)
 			}
 		}
+	}
+	if len(steps) == 1 { // a whole empty decade would waste the frame
+		a.from, a.to = max(a.from, from/1.5), min(a.to, to*1.5)
+		a.ticks = slices.DeleteFunc(a.ticks, func(tick float64) bool { return tick < a.from || tick > a.to })
 	}
 	return a
 }

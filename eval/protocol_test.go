@@ -13,14 +13,15 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/testkit"
 )
 
 func TestOnlineIsClassifyThenLearn(t *testing.T) {
 	docs := table(120, 0.4, "ham", "spam")
-	run := must(textSet(docs).Online("", 1))
-	model := must(classifier.New(asText()))
+	run := testkit.Must(textSet(docs).Online("", 1))
+	model := testkit.Must(classifier.New(asText()))
 	for i, doc := range docs {
-		want, got := must(model.Classify(doc.Document)), run.Scores[i]
+		want, got := testkit.Must(model.Classify(doc.Document)), run.Scores[i]
 		if got.Source != doc.Source || got.Verdict != want.Verdict() || i >= 2 && (got.Label != want.Label || math.Abs(got.LogOdds()-want.LogOdds()) > 1e-9) {
 			t.Fatalf("row %d: got %s %s %v, want %s %s %v", i, got.Label, got.Verdict, got.LogOdds(), want.Label, want.Verdict(), want.LogOdds())
 		}
@@ -31,7 +32,7 @@ func TestOnlineIsClassifyThenLearn(t *testing.T) {
 }
 
 func TestClassesNotYetMetGetTheirSmoothedPrior(t *testing.T) {
-	run := must(textSet(table(30, 0.5, "c", "b", "a")).Online(AsGiven, 0))
+	run := testkit.Must(textSet(table(30, 0.5, "c", "b", "a")).Online(AsGiven, 0))
 	near(t, "P(c) from an empty model", run.Scores[0].Probabilities()["c"], 1.0/3, 1e-12)
 	near(t, "P(b) after one c", run.Scores[1].Probabilities()["b"], 1.0/4, 1e-12)
 	near(t, "P(a) after two others", run.Scores[2].Probabilities()["a"], 1.0/5, 1e-12)
@@ -55,7 +56,7 @@ func TestMailboxesAreMergedByDate(t *testing.T) {
 		return labelled(label, date+"Subject: =?utf-8?q?caf=C3=A9?=\n\nbody\n")
 	}
 	docs := []corpus.Document{message("ham", 3), message("ham", 0), message("ham", 9), message("spam", 1), message("spam", 5)}
-	run := must(must(Read(each(docs), classifier.Settings{})).Online("", 0))
+	run := testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{})).Online("", 0))
 	if want := []int{3, 0, 1, 4, 2}; run.Order != ByDate || !slices.Equal(run.sequence, want) {
 		t.Errorf("got %s %v, want %v", run.Order, run.sequence, want)
 	}
@@ -71,13 +72,13 @@ func sortedByClass(docs []corpus.Document) []corpus.Document {
 
 func TestSortedSources(t *testing.T) {
 	docs := sortedByClass(table(60, 0.5, "a", "b"))
-	if run := must(textSet(docs).Online("", 0)); run.Order != AsGiven || len(run.Notes) != 1 {
+	if run := testkit.Must(textSet(docs).Online("", 0)); run.Order != AsGiven || len(run.Notes) != 1 {
 		t.Errorf("one sorted table: order %s, notes %q", run.Order, run.Notes)
 	}
 	for i := range docs {
 		docs[i].Place = docs[i].Label
 	}
-	if run := must(textSet(docs).Online("", 0)); run.Order != Shuffled || run.Notes != nil {
+	if run := testkit.Must(textSet(docs).Online("", 0)); run.Order != Shuffled || run.Notes != nil {
 		t.Errorf("a table for each class: order %s, notes %q", run.Order, run.Notes)
 	}
 }
@@ -104,7 +105,7 @@ func TestFoldsAreStratifiedAndKeepCopiesTogether(t *testing.T) {
 
 func TestFoldsCannotLearnNoise(t *testing.T) {
 	docs := table(200, 0, "a", "b")
-	m := must(must(textSet(slices.Concat(docs, docs, docs)).Folds(5, 1)).Metrics())
+	m := testkit.Must(testkit.Must(textSet(slices.Concat(docs, docs, docs)).Folds(5, 1)).Metrics())
 	near(t, "the accuracy on random labels", m.Accuracy, 0.5, 0.15)
 	if m.Duplicates != 400 {
 		t.Errorf("%d duplicates, want 400", m.Duplicates)
@@ -113,9 +114,9 @@ func TestFoldsCannotLearnNoise(t *testing.T) {
 
 func TestFoldsDoNotDependOnInputOrder(t *testing.T) {
 	docs := table(600, 0.4, "a", "b", "c")
-	forward := must(textSet(docs).Folds(3, 1)).Scores
+	forward := testkit.Must(textSet(docs).Folds(3, 1)).Scores
 	slices.Reverse(docs)
-	for i, s := range must(textSet(docs).Folds(3, 1)).Scores {
+	for i, s := range testkit.Must(textSet(docs).Folds(3, 1)).Scores {
 		if f := forward[len(docs)-1-i]; f.Source != s.Source || f.LogOdds() != s.LogOdds() {
 			t.Fatalf("%s scored %v, and %s %v", f.Source, f.LogOdds(), s.Source, s.LogOdds())
 		}
@@ -124,7 +125,7 @@ func TestFoldsDoNotDependOnInputOrder(t *testing.T) {
 
 func TestTestWarnsOfOverlapAndUnseenClasses(t *testing.T) {
 	docs := table(60, 0.8, "a", "b")
-	run := must(textSet(docs).Test(textSet([]corpus.Document{docs[0], labelled("A", "other")})))
+	run := testkit.Must(textSet(docs).Test(textSet([]corpus.Document{docs[0], labelled("A", "other")})))
 	if run.Trained != 60 || run.Documents != 2 || run.Duplicates != 1 || len(run.Notes) != 2 {
 		t.Errorf("got %+v", run.Setup)
 	}
@@ -133,17 +134,17 @@ func TestTestWarnsOfOverlapAndUnseenClasses(t *testing.T) {
 // JSON has no NaN or infinity, so that encoding checks every figure.
 func TestTinySetsGiveFiniteFigures(t *testing.T) {
 	both := textSet(table(40, 0.9, "ham", "spam"))
-	runs := []*Run{must(both.Test(textSet(table(3, 1, "ham")))), must(both.Test(textSet(table(1, 1, "spam"))))}
+	runs := []*Run{testkit.Must(both.Test(textSet(table(3, 1, "ham")))), testkit.Must(both.Test(textSet(table(1, 1, "spam"))))}
 	for _, docs := range [][]corpus.Document{
 		table(2, 1, "ham", "spam"), table(3, 1, "a", "b", "c"), table(7, 1, "ham", "news", "spam"),
 		{labelled("a", ""), labelled("b", " \x00"), labelled("b", "")},
 	} {
 		set := textSet(docs)
-		runs = append(runs, must(set.Online("", 0)), must(set.Folds(10, 0)), must(set.Test(both)))
-		must(json.Marshal(must(Tune(each(docs), TuneOptions{Settings: asText()}))))
+		runs = append(runs, testkit.Must(set.Online("", 0)), testkit.Must(set.Folds(10, 0)), testkit.Must(set.Test(both)))
+		testkit.Must(json.Marshal(testkit.Must(Tune(each(docs), TuneOptions{Settings: asText()}))))
 	}
 	for _, run := range runs {
-		must(json.Marshal(must(run.Metrics(classifier.Uniform()))))
+		testkit.Must(json.Marshal(testkit.Must(run.Metrics(classifier.Uniform()))))
 		if page := report(t, run); strings.Contains(page, "NaN") || strings.Contains(page, "Inf") {
 			t.Errorf("%s The page has a number that is not finite.", run.Summary())
 		}
@@ -154,7 +155,7 @@ func TestRefusals(t *testing.T) {
 	two := textSet(table(4, 1, "a", "b"))
 	read := func(docs ...corpus.Document) error { _, err := Read(each(docs), asText()); return err }
 	failed := func(_ *Run, err error) error { return err }
-	_, badPrior := must(two.Folds(2, 0)).Metrics(classifier.Prior{Class: "spam", Probability: 0.1})
+	_, badPrior := testkit.Must(two.Folds(2, 0)).Metrics(classifier.Prior{Class: "spam", Probability: 0.1})
 	_, badLoss := Tune(each(nil), TuneOptions{HamLoss: math.NaN()})
 	for want, err := range map[string]error{
 		"no documents":       read(),
@@ -164,7 +165,7 @@ func TestRefusals(t *testing.T) {
 		"nothing to tell":    failed(textSet(table(4, 1, "a")).Online("", 0)),
 		"copies of one":      failed(textSet([]corpus.Document{labelled("a", "x"), labelled("b", "x")}).Folds(2, 0)),
 		"another name":       failed(textSet(table(4, 1, "a", "unsure")).Folds(2, 0)),
-		"digested with":      failed(two.Test(must(Read(each(table(2, 1, "a")), classifier.Settings{})))),
+		"digested with":      failed(two.Test(testkit.Must(Read(each(table(2, 1, "a")), classifier.Settings{})))),
 		"classes are a, b":   badPrior,
 		"lie between 0 and ": badLoss,
 	} {

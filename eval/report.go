@@ -38,7 +38,7 @@ const pageHead = `<!DOCTYPE html>
 `
 
 type page struct {
-	bytes.Buffer
+	out *bytes.Buffer
 	Metrics
 	run   *Run
 	shown []int // indexes of Classes, rising
@@ -46,7 +46,7 @@ type page struct {
 
 // WriteReport writes the run as one HTML page that needs no other file and runs
 // no script. The page quotes words and titles from the documents. Priors are as
-// for Metrics. It takes about as long as one more training.
+// for Metrics. Its learning curve trains some smaller models.
 func (r *Run) WriteReport(w io.Writer, priors ...classifier.Prior) error {
 	metrics, err := r.Metrics(priors...)
 	if err != nil {
@@ -56,7 +56,7 @@ func (r *Run) WriteReport(w io.Writer, priors ...classifier.Prior) error {
 	if err != nil {
 		return err
 	}
-	p := &page{Metrics: metrics, run: r, shown: largest(metrics.Classes)}
+	p := &page{out: new(bytes.Buffer), Metrics: metrics, run: r, shown: largest(metrics.Classes)}
 	features := make([][]classifier.Contribution, len(p.shown))
 	err = inParallel(len(features), len(features), func(i int) (err error) {
 		features[i], err = r.telling(r.Classes[p.shown[i]])
@@ -66,21 +66,21 @@ func (r *Run) WriteReport(w io.Writer, priors ...classifier.Prior) error {
 		return err
 	}
 
-	fmt.Fprintf(p, pageHead, styleSheet, escape(r.Summary()))
+	fmt.Fprintf(p.out, pageHead, styleSheet, escape(r.Summary()))
 	p.headlines()
-	p.WriteString(`<div class="figures">`)
+	p.out.WriteString(`<div class="figures">`)
 	p.rocFigure()
 	p.scoreFigure()
 	p.reliabilityFigure()
 	p.learningFigure(stages)
-	p.WriteString("</div>\n<div class=\"tables\">")
+	p.out.WriteString("</div>\n<div class=\"tables\">")
 	p.classTable()
 	p.confusionTable()
-	p.WriteString("</div>\n")
+	p.out.WriteString("</div>\n")
 	p.featureLists(features)
 	p.suspectTable()
-	p.WriteString("</body></html>\n")
-	_, err = p.WriteTo(w)
+	p.out.WriteString("</body></html>\n")
+	_, err = p.out.WriteTo(w)
 	return err
 }
 
@@ -107,15 +107,15 @@ func (p *page) shows(class string) bool {
 
 func (p *page) headlines() {
 	for _, note := range p.Notes {
-		fmt.Fprintf(p, "<p class=\"note\">%s</p>\n", escape(note))
+		fmt.Fprintf(p.out, "<p class=\"note\">%s</p>\n", escape(note))
 	}
 	card := func(name, value, detail string) {
-		fmt.Fprintf(p, "<div><dt>%s</dt><dd><b>%s</b>%s</dd></div>\n", name, value, detail)
+		fmt.Fprintf(p.out, "<div><dt>%s</dt><dd><b>%s</b>%s</dd></div>\n", name, value, detail)
 	}
 	rateCard := func(name string, r Rate) {
 		card(name, r.Rate.String(), fmt.Sprintf("%d of %d<br>%v to %v", r.Count, r.Total, r.Low, r.High))
 	}
-	p.WriteString(`<dl class="cards">`)
+	p.out.WriteString(`<dl class="cards">`)
 	if p.Spam != nil {
 		rateCard("Ham lost", p.Spam.HamLost)
 		rateCard("Spam missed", p.Spam.SpamMissed)
@@ -129,27 +129,27 @@ func (p *page) headlines() {
 	}
 	card("Log loss", fmt.Sprintf("%.4f", p.LogLoss), "nats a document")
 	card("Calibration error", p.Calibration.Error.String(), "stated against observed")
-	p.WriteString("</dl>\n<p class=\"hint\">Ranges are 95% credible intervals.</p>\n")
+	p.out.WriteString("</dl>\n<p class=\"hint\">Ranges are 95% credible intervals.</p>\n")
 }
 
 // section starts a section that holds a table, with the given column headings.
 func (p *page) section(title, hint, style string, headings ...string) {
-	fmt.Fprintf(p, `<section><h2>%s</h2><p class="hint">%s</p><div class="scroll"><table class="%s"><tr>`, title, hint, style)
+	fmt.Fprintf(p.out, `<section><h2>%s</h2><p class="hint">%s</p><div class="scroll"><table class="%s"><tr>`, title, hint, style)
 	for _, heading := range headings {
-		fmt.Fprintf(p, `<th scope="col"><span>%s</span></th>`, escape(heading))
+		fmt.Fprintf(p.out, `<th scope="col"><span>%s</span></th>`, escape(heading))
 	}
-	p.WriteString("</tr>\n")
+	p.out.WriteString("</tr>\n")
 }
 
-func (p *page) endSection() { p.WriteString("</table></div></section>\n") }
+func (p *page) endSection() { p.out.WriteString("</table></div></section>\n") }
 
 // row writes a table's row, whose first cell is its heading.
 func (p *page) row(heading string, cells ...string) {
-	fmt.Fprintf(p, `<tr><th scope="row">%s</th>`, escape(heading))
+	fmt.Fprintf(p.out, `<tr><th scope="row">%s</th>`, escape(heading))
 	for _, cell := range cells {
-		fmt.Fprintf(p, "<td>%s</td>", escape(cell))
+		fmt.Fprintf(p.out, "<td>%s</td>", escape(cell))
 	}
-	p.WriteString("</tr>\n")
+	p.out.WriteString("</tr>\n")
 }
 
 func (p *page) classTable() {
@@ -181,34 +181,34 @@ func (p *page) confusionTable() {
 	}
 	p.section("Confusion matrix", hint, style, headings...)
 	for row, truth := range p.shown {
-		fmt.Fprintf(p, `<tr><th scope="row">%s</th>`, escape(headings[row+1]))
+		fmt.Fprintf(p.out, `<tr><th scope="row">%s</th>`, escape(headings[row+1]))
 		for column, label := range p.shown {
 			n, colour := p.Confusion[truth][label], "second"
 			if n == 0 {
-				p.WriteString(`<td class="none">0</td>`)
+				p.out.WriteString(`<td class="none">0</td>`)
 				continue
 			} else if truth == label {
 				colour = "first"
 			}
 			// The root keeps rare mistakes visible.
 			strength := 6 + 54*math.Sqrt(float64(shareOf(n, p.Classes[truth].Documents)))
-			fmt.Fprintf(p, `<td class="%s" style="--strength:%.0f%%" title="%s taken for %s">%d</td>`, colour, strength, escape(headings[row+1]), escape(headings[column+1]), n)
+			fmt.Fprintf(p.out, `<td class="%s" style="--strength:%.0f%%" title="%s taken for %s">%d</td>`, colour, strength, escape(headings[row+1]), escape(headings[column+1]), n)
 		}
-		p.WriteString("</tr>\n")
+		p.out.WriteString("</tr>\n")
 	}
 	p.endSection()
 }
 
 func (p *page) featureLists(lists [][]classifier.Contribution) {
-	p.WriteString(`<section><h2>Most telling features</h2><p class="hint">The log odds that each adds to a document of the class, on average over a sample.</p><div class="features">`)
+	p.out.WriteString(`<section><h2>Most telling features</h2><p class="hint">The log odds that each adds to a document of the class, on average over a sample.</p><div class="features">`)
 	for i, list := range lists {
-		fmt.Fprintf(p, "<div><h3>%s</h3><ol>\n", escape(shorten(p.Classes[p.shown[i]].Name, 40)))
+		fmt.Fprintf(p.out, "<div><h3>%s</h3><ol>\n", escape(shorten(p.Classes[p.shown[i]].Name, 40)))
 		for _, c := range list {
-			fmt.Fprintf(p, "<li style=\"--length:%.0f%%\"><bdi>%s</bdi><span>%.3f</span></li>\n", 100*c.LogOdds/list[0].LogOdds, escape(shorten(c.Feature, titleLength)), c.LogOdds)
+			fmt.Fprintf(p.out, "<li style=\"--length:%.0f%%\"><bdi>%s</bdi><span>%.3f</span></li>\n", 100*c.LogOdds/list[0].LogOdds, escape(shorten(c.Feature, titleLength)), c.LogOdds)
 		}
-		p.WriteString("</ol></div>\n")
+		p.out.WriteString("</ol></div>\n")
 	}
-	p.WriteString("</div></section>\n")
+	p.out.WriteString("</div></section>\n")
 }
 
 func (p *page) suspectTable() {
@@ -217,7 +217,7 @@ func (p *page) suspectTable() {
 	}
 	p.section("Most likely mislabelled", "The documents whose given class the model finds least probable.", "suspects", "Document", "Labelled", "Looks like", "Log odds", "Source")
 	for _, s := range p.Mislabelled {
-		p.row(s.Title, s.Truth, s.Label, fmt.Sprintf("%.1f", s.LogOdds), s.Source)
+		p.row(s.Title, shorten(s.Truth, 30), shorten(s.Label, 30), fmt.Sprintf("%.1f", s.LogOdds), s.Source)
 	}
 	p.endSection()
 }

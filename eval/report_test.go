@@ -9,6 +9,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/testkit"
 )
 
 func report(t *testing.T, run *Run) string {
@@ -26,7 +27,7 @@ func TestReportHasEveryPart(t *testing.T) {
 		many = append(many, fmt.Sprint("topic ", i))
 	}
 	for _, classes := range [][]string{{"ham", "spam"}, {"no", "yes"}, many} {
-		page := report(t, must(textSet(table(350, 0.4, classes...)).Folds(3, 1)))
+		page := report(t, testkit.Must(textSet(table(350, 0.4, classes...)).Folds(3, 1)))
 		for _, part := range []string{"ROC curve", "Scores", "Reliability", "Learning curve", "Classes", "Confusion matrix", "Most telling features", "Most likely mislabelled"} {
 			if !strings.Contains(page, "<h2>"+part+"</h2>") {
 				t.Errorf("%d classes: no %s", len(classes), part)
@@ -47,7 +48,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			docs[i].Data = fmt.Appendf(nil, "Subject: %s\n\n%s <script>%d", markup, docs[i].Data, i%len(classes))
 		}
 		docs[0].Label = classes[1]
-		page := report(t, must(must(Read(each(docs), classifier.Settings{})).Folds(3, 1)))
+		page := report(t, testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{})).Folds(3, 1)))
 		if !strings.Contains(page, "&lt;script&gt;alert(1)&lt;/script&gt;</th>") || !utf8.ValidString(page) {
 			t.Errorf("%q: the subject is not shown as text", classes)
 		}
@@ -60,7 +61,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestTellingFeaturesAreTheClassesOwn(t *testing.T) {
-	features, err := must(textSet(table(300, 0.8, "a", "b", "c")).Folds(2, 1)).telling("b")
+	features, err := testkit.Must(textSet(table(300, 0.8, "a", "b", "c")).Folds(2, 1)).telling("b")
 	if err != nil || len(features) != maxTelling {
 		t.Fatalf("got %v, %v", features, err)
 	}
@@ -73,7 +74,7 @@ func TestTellingFeaturesAreTheClassesOwn(t *testing.T) {
 
 func TestLearningCurvesFall(t *testing.T) {
 	set := textSet(table(1000, 0.4, "a", "b", "c"))
-	for _, run := range []*Run{must(set.Online("", 0)), must(set.Folds(3, 1)), must(set.Test(textSet(table(300, 0.4, "a", "b", "c"))))} {
+	for _, run := range []*Run{testkit.Must(set.Online("", 0)), testkit.Must(set.Folds(3, 1)), testkit.Must(set.Test(textSet(table(300, 0.4, "a", "b", "c"))))} {
 		stages, err := run.learningCurve()
 		if err != nil || len(stages) < 5 {
 			t.Fatalf("%s: got %v, %v", run.Protocol, stages, err)

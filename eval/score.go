@@ -38,6 +38,9 @@ func (s *standing) unmet() float64 { return 1 / float64(s.documents+len(s.classe
 // met returns the probability that is left for the classes that it has.
 func (s *standing) met() float64 { return 1 - float64(s.lacking)*s.unmet() }
 
+// Reason says why the verdict is Unsure, and is empty if it is not.
+func (s Score) Reason() string { return s.result.Reason() }
+
 // LogProbability returns the natural log of the probability of one of the run's
 // classes.
 func (s Score) LogProbability(class string) float64 {

@@ -12,7 +12,6 @@ package eval
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -25,6 +24,8 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/parallel"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -99,47 +100,36 @@ func readAlike(a, b classifier.Settings) bool {
 	return a.Kind == b.Kind && a.Method == b.Method && a.Language == b.Language
 }
 
-// A goroutine is given documents until they have this many bytes, each counted
-// as at least minJobShare, so that short texts are worth the handing over.
-const (
-	jobSize     = 256 << 10
-	minJobShare = 1 << 10
-)
-
 func digestAll(docs iter.Seq2[corpus.Document, error], readers []*classifier.Model, kept *sample) (rows []*row, err error) {
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	type job struct {
+		doc corpus.Document
+		row *row
+	}
+	var readErr error
+	jobs := func(yield func(job) bool) {
+		for doc, err := range docs {
+			if readErr = err; err != nil {
+				return
+			}
+			r := &row{label: doc.Label, source: cmp.Or(doc.Source, doc.ID), place: doc.Place, ordered: doc.Ordered}
+			if rows = append(rows, r); r.source == "" {
+				r.source = fmt.Sprint("document ", len(rows))
+			}
+			if kept.offer(doc); !yield(job{doc, r}) {
+				return
+			}
+		}
+	}
+	size := func(j job) int {
+		if j.doc.Large != nil {
+			return mime.Window
+		}
+		return len(j.doc.Data)
+	}
 	kind := readers[0].Info().Settings.Kind
-	var job []corpus.Document
-	size := 0
-	start := func() {
-		docs, rows := job, rows[len(rows)-len(job):]
-		job, size = nil, 0
-		group.Go(func() (err error) {
-			for i, doc := range docs {
-				err = cmp.Or(err, rows[i].fill(doc, kind, readers), doc.Close())
-			}
-			return err
-		})
-	}
-	for doc, readErr := range docs {
-		if err = readErr; err != nil {
-			break
-		}
-		r := &row{label: doc.Label, source: doc.Source, place: doc.Place, ordered: doc.Ordered}
-		if r.source == "" {
-			r.source = cmp.Or(doc.ID, fmt.Sprint("document ", len(rows)+1))
-		}
-		kept.offer(doc)
-		rows, job, size = append(rows, r), append(job, doc), size+max(len(doc.Data), minJobShare)
-		if size >= jobSize || doc.Large != nil {
-			if start(); failed.Err() != nil {
-				break
-			}
-		}
-	}
-	start()
-	return rows, cmp.Or(group.Wait(), err)
+	digest := func(j job) error { return cmp.Or(j.row.fill(j.doc, kind, readers), j.doc.Close()) }
+	err = parallel.Map(jobs, size, digest, func(_ job, err error) error { return err })
+	return rows, cmp.Or(err, readErr)
 }
 
 func (r *row) fill(doc corpus.Document, kind tokenize.Kind, readers []*classifier.Model) error {

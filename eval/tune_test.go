@@ -7,6 +7,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/testkit"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -29,13 +30,13 @@ func TestOccamsRazor(t *testing.T) {
 
 func TestEvidenceIsTheOnlineLogLikelihood(t *testing.T) {
 	docs := table(150, 0.3, "a", "b", "c")
-	tuning := must(Tune(each(docs), TuneOptions{Settings: asText()}))
+	tuning := testkit.Must(Tune(each(docs), TuneOptions{Settings: asText()}))
 	if len(tuning.Candidates) != 4 || tuning.Cutoff != nil {
 		t.Fatalf("got %+v", tuning)
 	}
 	for _, c := range tuning.Candidates {
 		settings := classifier.Settings{Kind: tokenize.Text, Method: c.Method, Smoothing: c.Smoothing}
-		m := must(must(must(Read(each(docs), settings)).Online("", 0)).Metrics())
+		m := testkit.Must(testkit.Must(testkit.Must(Read(each(docs), settings)).Online("", 0)).Metrics())
 		near(t, "the evidence for "+c.Name, c.LogEvidence, -150*m.LogLoss, 1e-9)
 		if info := tuning.Model.Info(); c.Chosen && (info.Settings.Method != c.Method || info.Settings.Smoothing != c.Smoothing || info.Documents["a"] != 50) {
 			t.Errorf("%+v was chosen, but the model is %+v", c, info)
@@ -45,7 +46,7 @@ func TestEvidenceIsTheOnlineLogLikelihood(t *testing.T) {
 
 func TestTuneKeepsWhatIsGivenAndShufflesWhatIsSorted(t *testing.T) {
 	given := classifier.Settings{Kind: tokenize.Text, Method: classifier.Default, Smoothing: 2, SpamCutoff: 0.9}
-	tuning := must(Tune(each(sortedByClass(table(60, 0.5, "ham", "spam"))), TuneOptions{Settings: given}))
+	tuning := testkit.Must(Tune(each(sortedByClass(table(60, 0.5, "ham", "spam"))), TuneOptions{Settings: given}))
 	if got := tuning.Model.Info().Settings; len(tuning.Candidates) != 1 || got.Smoothing != 2 || got.SpamCutoff != 0.9 || tuning.Order != Shuffled {
 		t.Errorf("got %+v with %+v", tuning, got)
 	}
@@ -67,7 +68,7 @@ func TestLanguageIsGuessedFromStopWords(t *testing.T) {
 func TestCutoffKeepsToTheRate(t *testing.T) {
 	docs := table(1200, 0.25, "ham", "ham", "spam")
 	tune := func(loss float64) *Tuning {
-		return must(Tune(each(docs), TuneOptions{Settings: classifier.Settings{Kind: tokenize.Text, Method: classifier.Default, Smoothing: 1}, HamLoss: loss}))
+		return testkit.Must(Tune(each(docs), TuneOptions{Settings: classifier.Settings{Kind: tokenize.Text, Method: classifier.Default, Smoothing: 1}, HamLoss: loss}))
 	}
 	loose, strict, impossible := tune(0.05), tune(0.01), tune(0.0001)
 	for _, tuning := range []*Tuning{loose, strict} {
@@ -87,7 +88,7 @@ func TestCutoffKeepsToTheRate(t *testing.T) {
 	if loose.Cutoff.SpamCutoff >= strict.Cutoff.SpamCutoff || loose.Cutoff.SpamMissed.Count >= strict.Cutoff.SpamMissed.Count {
 		t.Errorf("5%% gave %+v, and 1%% %+v", loose.Cutoff, strict.Cutoff)
 	}
-	c, standard := impossible.Cutoff, must(classifier.New(asText())).Info().Settings.SpamCutoff
+	c, standard := impossible.Cutoff, testkit.Must(classifier.New(asText())).Info().Settings.SpamCutoff
 	if c.Supported || !strings.Contains(c.Caveat, "too little ham") || c.HamLost.Count > 0 || c.SpamCutoff < standard {
 		t.Errorf("with too little ham: %+v", c)
 	}
@@ -96,7 +97,7 @@ func TestCutoffKeepsToTheRate(t *testing.T) {
 func TestHamBeyondEveryCutoff(t *testing.T) {
 	docs := table(100, 1, "ham", "spam")
 	docs = append(docs, labelled("ham", strings.Repeat(string(docs[1].Data)+" ", 20)))
-	run := must(must(Read(each(docs), classifier.Settings{Kind: tokenize.Text, Method: classifier.Textbook})).Online(AsGiven, 0))
+	run := testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{Kind: tokenize.Text, Method: classifier.Textbook})).Online(AsGiven, 0))
 	if c := run.pickCutoff(0.001); c.Supported || !strings.Contains(c.Caveat, "mislabelled") || c.HamLost.Count != 1 || c.SpamCutoff >= 1 {
 		t.Errorf("got %+v", c)
 	}
