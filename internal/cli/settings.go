@@ -75,7 +75,11 @@ func parseSize(text string) (int64, error) {
 
 // priorFlag returns --prior, which adds to priors.
 func priorFlag(priors *[]classifier.Prior) cli.Flag {
-	return valueFlag("prior", "replace a class's base rate, as `CLASS=P` (repeatable), or make all equal with uniform", func(value string) error {
+	return valueFlag("prior", "replace a class's base rate, as `CLASS=P` (repeatable), or make all equal with uniform", priorsTo(priors))
+}
+
+func priorsTo(priors *[]classifier.Prior) setter {
+	return func(value string) error {
 		if strings.EqualFold(value, "uniform") {
 			*priors = append(*priors, classifier.Uniform())
 			return nil
@@ -87,5 +91,5 @@ func priorFlag(priors *[]classifier.Prior) cli.Flag {
 		p, err := parseProbability(value[i+1:])
 		*priors = append(*priors, classifier.Prior{Class: corpus.NormalLabel(value[:i]), Probability: p})
 		return err
-	})
+	}
 }
