@@ -244,13 +244,14 @@ func wholeCorpus(t *testing.T, programs string) {
 				}
 			}
 		}
-		if n > 0 { // the first starts the cluster
+		if n >= len(daemons) { // each one's first waits for the cluster to settle
 			delays = append(delays, time.Since(start))
 		}
 	}
 	slices.Sort(delays)
-	t.Logf("in force everywhere after %v at the median, %v at the 99th percentile and %v at most",
-		delays[len(delays)/2], delays[len(delays)*99/100], delays[len(delays)-1])
+	prompt, _ := slices.BinarySearch(delays, time.Second)
+	t.Logf("in force everywhere after %v at the median, %v at the 99th percentile and %v at most; %d of %d within a second",
+		delays[len(delays)/2], delays[len(delays)*99/100], delays[len(delays)-1], prompt, len(delays))
 
 	start := time.Now()
 	agree(append(daemons, startDaemon(t, programs, r))...)

@@ -169,8 +169,8 @@ func (f *follower) skipGap(ctx context.Context, v view) error {
 	return f.install(ctx, v)
 }
 
-// snapshot writes a routine snapshot if one is due. If Redis has no room for
-// it, learning goes on.
+// snapshot writes a routine snapshot if one is due. If it cannot, for want of
+// room in Redis, say, learning goes on.
 func (f *follower) snapshot(ctx context.Context, v view) error {
 	due := v.snapshot.origin == "" || v.manifest.Since >= max(f.config.SnapshotAfter, v.manifest.Chunks*chunkSize/snapshotShare)
 	if !due || time.Now().Before(f.noSnapshot) {
@@ -179,11 +179,11 @@ func (f *follower) snapshot(ctx context.Context, v view) error {
 	switch err := f.redis.publish(ctx, routine, v, f.pack); {
 	case err == nil:
 		f.config.Log.Info("wrote a snapshot", "position", f.at.sequence)
-	case errors.Is(err, errRedis) && ctx.Err() == nil:
+	case errors.Is(err, errMoved), ctx.Err() != nil:
+		return err
+	case !errors.Is(err, errNotNow):
 		f.noSnapshot = time.Now().Add(afterSnapshotError)
 		f.config.Log.Warn("cannot write a snapshot, so the stream is not trimmed", "error", err)
-	case !errors.Is(err, errNotNow):
-		return err
 	}
 	return nil
 }
