@@ -70,7 +70,12 @@ func (f *fit) drop(members []member, eligible func(*ledger.Record) bool, done fu
 			left[m.Class]++
 		}
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int {
+	slices.SortStableFunc(candidates, func(a, b candidate) int {
+		// In the middle of a refit, those that have waited longest in vain for
+		// another to share their features go first, and not the oldest.
+		if len(members) < len(f.members) && a.rank+b.rank == 0 {
+			return 0
+		}
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Sequence, b.Sequence))
 	})
 	// A class's share shrinks as documents go, so each round spares fewer.
@@ -98,32 +103,36 @@ func (f *fit) drop(members []member, eligible func(*ledger.Record) bool, done fu
 }
 
 // usefulness is the weight that a document added, times the share of its
-// features that other documents confirm as signs of its class: a flood of
-// random words surprises the model every time, and helps with nothing. It is
-// rounded, so that age decides between documents that are about as useful.
+// features that some other documents have too, but not most: a flood of random
+// words surprises the model every time, and helps with nothing. It is rounded,
+// so that age decides between documents that are about as useful.
 func (f *fit) usefulness(m *member) (usefulness float64) {
 	if !m.Weighs() {
 		return 0
 	}
-	features, class, classes := f.load(m), int(m.Class), len(f.own.summary.Classes)
+	features, classes := f.load(m), len(f.own.summary.Classes)
 	for zone, weights := range m.Weights {
 		if len(weights) == 0 {
 			continue
 		}
-		weight := weights[0].Count() // the columns against classes come later
+		weight, all := int64(weights[0].Count()), int64(0) // the columns against classes come later
+		for _, column := range f.own.summary.Columns[zone][:classes] {
+			all += column.Weight
+		}
 		f.more = f.own.changes.Gather(f.more[:0], features[zone])
-		confirmed, lead := 0, int64(-weight)
+		shared, sum := 0, int64(0)
 		for i, c := range f.more {
-			if c.Column() == class {
-				lead += int64(c.Count())
-			} else if c.Column() < classes {
-				lead -= 2 * int64(c.Count())
+			if c.Column() < classes {
+				sum += int64(c.Count())
 			}
 			if i+1 == len(f.more) || f.more[i+1].Position() != c.Position() {
-				confirmed, lead = confirmed+int(min(1, max(0, lead))), int64(-weight)
+				if sum > weight && 2*sum < all {
+					shared++
+				}
+				sum = 0
 			}
 		}
-		usefulness += float64(weight) / f.own.method.unit * float64(confirmed) / float64(len(features[zone]))
+		usefulness += float64(weight) / f.own.method.unit * float64(shared) / float64(len(features[zone]))
 	}
 	return math.Ceil(8 * math.Sqrt(usefulness))
 }

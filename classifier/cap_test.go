@@ -18,12 +18,18 @@ func sizeOf(m *classifier.Model) int {
 }
 
 func TestTheCapHoldsAgainstAFloodAndStrongFeaturesStay(t *testing.T) {
+	for seed := range uint64(3) {
+		flood(t, seed)
+	}
+}
+
+func flood(t *testing.T, seed uint64) {
 	const limit = 1_000_000
 	m := trained(classifier.Settings{MaxSize: limit}, some(100, ham, spam)...)
 	corrected := message("odd", 1)
 	testkit.Must(m.Learn(spam, corrected))
 
-	random := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(seed, 1))
 	flood := make([]labelled, 50_000)
 	for i := range flood {
 		text := []byte("Subject: hello\n\n")

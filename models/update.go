@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/sealed"
+	"github.com/chaff/chaff/internal/stored"
 )
 
 // A Position is a place in a stream of changes that several files follow.
@@ -91,7 +93,17 @@ func (m *mapping) save(path string, next stamp) error {
 			})
 		}
 	}
+	if err := verify(m.image); err != nil { // a refit does not read the old table
+		return err
+	}
 	return replace(path, m.stat, func(w io.Writer) error { return encode(w, m.model, next, false) })
+}
+
+func verify(image *stored.Image) (err error) {
+	defer sealed.Recover(sealed.Arm(), &err)
+	image.Table.Data.All()
+	image.Ledger.Data.All()
+	return nil
 }
 
 // Create makes a file that must not exist yet, atomically and readable by its

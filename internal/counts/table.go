@@ -30,7 +30,7 @@ func minBucketBits(columnBits int) int { return tokenize.FeatureBits + columnBit
 
 func shapeFor(columns, cells int) Table {
 	t := Table{ColumnBits: bits.Len(uint(max(columns, 2) - 1))}
-	t.BucketBits = max(minBucketBits(t.ColumnBits), bits.Len(uint(cells/4))) // two to four entries each
+	t.BucketBits = max(minBucketBits(t.ColumnBits), bits.Len(uint(cells/2))) // one or two entries each
 	return t
 }
 
@@ -55,32 +55,54 @@ func (t *Table) restBits() uint { return uint(tokenize.FeatureBits-t.BucketBits)
 // Cells returns the number of counts.
 func (t *Table) Cells() int { return (t.Data.Len() - t.entriesAt()) / entrySize }
 
-// bucket returns the entries of a bucket.
-func (t *Table) bucket(b, entriesAt int) []byte {
+// bucket verifies a bucket and returns its entries.
+func (t *Table) bucket(b int) []byte {
 	pair := binary.LittleEndian.Uint64(t.Data.Slice(4*b, 4*b+8))
-	return t.Data.Slice(entriesAt+entrySize*int(uint32(pair)), entriesAt+entrySize*int(pair>>32))
+	return t.Data.Slice(t.entriesAt()+entrySize*int(uint32(pair)), t.entriesAt()+entrySize*int(pair>>32))
 }
 
-// Gather implements Matrix.
+// Gather implements Matrix. It makes a pass over the features for each load
+// that depends on the one before, so that their cache misses overlap.
 func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
-	entriesAt, restBits, keyShift := t.entriesAt(), t.restBits(), uint(32+t.ColumnBits)&63
-	var buckets [batch][]byte
-	for start := 0; start < len(features); start += batch {
-		some := features[start:min(start+batch, len(features))]
-		// Two loops, so that the directory's cache misses overlap.
-		total := 0
-		for i, f := range some {
-			buckets[i] = t.bucket(int(f>>restBits), entriesAt)
-			total += len(buckets[i]) / entrySize
+	data, verified := t.Data.Raw()
+	entries, restBits, keyShift := data[t.entriesAt():], t.restBits(), uint(32+t.ColumnBits)&63
+	var buckets [batch]uint64 // the indexes of the start and the end
+	for first := 0; first < len(features); first += batch {
+		some := features[first:min(first+batch, len(features))]
+		for i := 0; i < len(some) && !verified; i++ {
+			t.bucket(int(some[i] >> restBits))
 		}
-		n := len(dst)
-		dst = slices.Grow(dst, total)[:n+total]
 		for i, f := range some {
-			key, position := uint64(f)<<keyShift, NewCell(start+i, 0, 0)
-			for b := buckets[i]; len(b) >= entrySize; b = b[entrySize:] {
-				e := binary.LittleEndian.Uint64(b) ^ key
+			buckets[i] = binary.LittleEndian.Uint64(data[4*(f>>restBits):])
+		}
+		total, _ := warmBuckets(entries, buckets[:len(some)])
+		n := len(dst)
+		dst = slices.Grow(dst, total+stride)[:n+total+stride]
+		for i, f := range some {
+			at, end := int(uint32(buckets[i])), int(buckets[i]>>32)
+			key, position := uint64(f)<<keyShift, NewCell(first+i, 0, 0)
+			// Each entry is written out, and kept only if it is f's.
+			keep := func(e uint64, index int) {
+				e ^= key
 				dst[n] = position | Cell(e)
-				n += 1 - nonzero(e>>keyShift)
+				n += int((e>>keyShift - 1) & uint64(index-end) >> 63)
+			}
+			for {
+				var group *[stride * entrySize]byte
+				if rest := entries[entrySize*at:]; len(rest) >= len(group) {
+					group = (*[stride * entrySize]byte)(rest)
+				} else {
+					var last [stride * entrySize]byte
+					copy(last[:], rest)
+					group = &last
+				}
+				keep(binary.LittleEndian.Uint64(group[0:]), at)
+				keep(binary.LittleEndian.Uint64(group[8:]), at+1)
+				keep(binary.LittleEndian.Uint64(group[16:]), at+2)
+				keep(binary.LittleEndian.Uint64(group[24:]), at+3)
+				if at += stride; at >= end {
+					break
+				}
 			}
 		}
 		dst = dst[:n]
@@ -88,10 +110,30 @@ func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 	return dst
 }
 
+// stride is how many entries are compared at once. Few buckets have more, so
+// the loop over a bucket nearly always ends where the processor predicts.
+const stride = 4
+
+// warmBuckets counts the entries in buckets, and reads the first of each.
+//
+//go:noinline
+func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
+	for _, b := range buckets {
+		start, end := int(uint32(b)), int(b>>32)
+		if start > end || end > len(entries)/entrySize {
+			sealed.Fail("an offset points outside its table")
+		}
+		if total += end - start; entrySize*start < len(entries) {
+			sum += entries[entrySize*start]
+		}
+	}
+	return total, sum
+}
+
 // Each implements Matrix. The order is ascending.
 func (t *Table) Each(visit func(f tokenize.Feature, column int, count int32)) {
 	for bucket := range 1 << t.BucketBits {
-		for b := t.bucket(bucket, t.entriesAt()); len(b) >= entrySize; b = b[entrySize:] {
+		for b := t.bucket(bucket); len(b) >= entrySize; b = b[entrySize:] {
 			e := binary.LittleEndian.Uint64(b)
 			f := tokenize.Feature(uint64(bucket)<<t.restBits() | e>>(32+t.ColumnBits))
 			visit(f, int(e>>32)&(1<<t.ColumnBits-1), int32(e))

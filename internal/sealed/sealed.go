@@ -28,7 +28,13 @@ var ErrDamaged = errors.New("the model is damaged")
 // Bytes is a read-only section of data. It is safe for concurrent use.
 type Bytes struct {
 	data, sums []byte
-	verified   []atomic.Uint32 // a bit for each block; nil if all are trusted
+	progress   *progress // nil if all is trusted
+}
+
+type progress struct {
+	verified []atomic.Uint32 // a bit for each block
+	count    atomic.Int64    // about as many as are set
+	done     atomic.Bool     // all are
 }
 
 // Trust wraps data that this process has made.
@@ -36,7 +42,7 @@ func Trust(data []byte) Bytes { return Bytes{data: data} }
 
 // Open wraps stored data and its checksums, of which there must be SumsSize.
 func Open(data, sums []byte) Bytes {
-	return Bytes{data, sums, make([]atomic.Uint32, len(data)/BlockSize/32+1)}
+	return Bytes{data, sums, &progress{verified: make([]atomic.Uint32, len(data)/BlockSize/32+1)}}
 }
 
 // SumsSize returns the size of the checksums of n bytes.
@@ -46,7 +52,23 @@ func SumsSize(n int) int { return (n + BlockSize - 1) / BlockSize * sumSize }
 func (b *Bytes) Len() int { return len(b.data) }
 
 // All verifies all of the data and returns it.
-func (b *Bytes) All() []byte { return b.Slice(0, len(b.data)) }
+func (b *Bytes) All() []byte {
+	if p := b.progress; p != nil && !p.done.Load() {
+		b.Slice(0, len(b.data))
+		p.done.Store(true)
+	}
+	return b.data
+}
+
+// Raw returns the data, and whether all of it is verified. If not, a part may
+// be believed only after Slice has returned it. Once a third of the blocks
+// have been read, Raw verifies the rest, which spares a busy reader the checks.
+func (b *Bytes) Raw() (data []byte, verified bool) {
+	if p := b.progress; p != nil && !p.done.Load() && p.count.Load() <= int64(len(b.data)/BlockSize/3) {
+		return b.data, false
+	}
+	return b.All(), true
+}
 
 // Sums returns the checksums to store with the data.
 func (b *Bytes) Sums() []byte {
@@ -65,9 +87,9 @@ func (b *Bytes) Slice(start, end int) []byte {
 	if start < 0 || start > end || end > len(b.data) {
 		Fail("an offset points outside its section")
 	}
-	if b.verified != nil {
+	if b.progress != nil {
 		for block := uint(start) / BlockSize; block*BlockSize < uint(end); block++ {
-			if b.verified[block/32].Load()>>(block%32)&1 == 0 {
+			if b.progress.verified[block/32].Load()>>(block%32)&1 == 0 {
 				b.verify(int(block))
 			}
 		}
@@ -79,7 +101,8 @@ func (b *Bytes) verify(block int) {
 	if b.sum(block) != binary.LittleEndian.Uint32(b.sums[block*sumSize:]) {
 		Fail("a block fails its checksum")
 	}
-	b.verified[block/32].Or(1 << (block % 32))
+	b.progress.verified[block/32].Or(1 << (block % 32))
+	b.progress.count.Add(1)
 }
 
 func (b *Bytes) sum(block int) uint32 {
