@@ -30,7 +30,11 @@ func (s *Store) Path(user string) string {
 	if user = s.User(user); user == "" {
 		return s.config.Model
 	}
-	return filepath.Join(s.config.Users, fileName(user)+extension)
+	name := fileName(user)
+	if !s.IsPersonal(name + extension) {
+		name += "=" // or this user's corrections would go to the shared model
+	}
+	return filepath.Join(s.config.Users, name+extension)
 }
 
 // Users returns the folder of personal models, which is empty if there is none.
