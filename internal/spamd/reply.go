@@ -33,7 +33,7 @@ func failure(err error) string {
 		status = "76 EX_PROTOCOL"
 	case errors.Is(err, server.ErrTooLarge), errors.Is(err, server.ErrRequest), errors.Is(err, classifier.ErrLabel):
 		status = "65 EX_DATAERR"
-	case errors.Is(err, server.ErrLearningOff):
+	case errors.Is(err, server.ErrLearningOff), errors.Is(err, classifier.ErrReadOnly):
 		status = "69 EX_UNAVAILABLE"
 	}
 	return "SPAMD/1.1 " + status + " " + strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ") + "\r\n"

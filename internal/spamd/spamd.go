@@ -96,7 +96,7 @@ func (s *Server) handle(conn net.Conn) {
 
 	_ = conn.SetReadDeadline(time.Now().Add(s.core.Timeout)) // if this fails, so does the read
 	r, err := readRequest(b.in)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return // a check that the port is open
 	}
 	who := server.Request{Protocol: protocol, User: r.user}
