@@ -137,6 +137,13 @@ func (f *fit) load(m *member) *tokenize.Features {
 // learnAll takes each member's step, calibrates, renews the corrections, and
 // keeps to the size cap throughout.
 func (f *fit) learnAll() {
+	// About one feature in twelve is new, which saves growing the counts often.
+	size := 0
+	for i := range f.members {
+		size += len(f.members[i].Packed) + f.members[i].spillSize
+	}
+	f.own.changes = counts.NewMap(f.own.columns(), min(size/4/12, f.own.tableBudget()/32))
+
 	var sample calibration
 	// The later documents met a model most like the final one.
 	sampleFrom := max(len(f.members)/4, len(f.members)-calibrationSize)

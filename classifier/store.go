@@ -118,11 +118,11 @@ func (st *state) sameCounts(sum *state) bool {
 	if !same || sum.changes == nil {
 		return same && st.summary.Extent.Cells == 0
 	}
-	subtract := func(f tokenize.Feature, column int, count int32) {
-		if column >= st.columns() {
+	subtract := func(f tokenize.Feature, cells []counts.Cell) {
+		if cells[len(cells)-1].Column() >= st.columns() {
 			sealed.Fail("a count belongs to no class")
 		}
-		sum.changes.Add([]tokenize.Feature{f}, []counts.Cell{counts.NewCell(0, column, count)}, -1)
+		sum.changes.Add([]tokenize.Feature{f}, cells, -1)
 	}
 	st.image.Table.Each(subtract)
 	if st.changes != nil {

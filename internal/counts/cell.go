@@ -34,10 +34,14 @@ func (c Cell) Count() int32 { return int32(c) }
 type Matrix interface {
 	// Gather appends the cells of features to dst.
 	Gather(dst []Cell, features []tokenize.Feature) []Cell
-	// Each calls visit for every count that is not zero.
-	Each(visit func(f tokenize.Feature, column int, count int32))
+	// Each calls visit with all the cells, at position 0, perhaps several times
+	// for one feature. They are valid only during the call.
+	Each(visit func(f tokenize.Feature, cells []Cell))
 	// Cells returns the number of counts that are not zero.
 	Cells() int
+
+	// count adds the number of each feature's cells to buckets[feature>>shift].
+	count(buckets []uint32, shift uint)
 }
 
 // Merge appends the sum of two lists of cells to dst.

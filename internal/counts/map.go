@@ -15,13 +15,13 @@ type Map struct {
 	slots []slot
 	used  int
 	shift uint
-	wide  bool   // there are more than two columns
-	rows  []Cell // of a wide map; each has room for a power of two of cells
+	wide  bool  // there are more than two columns
+	rows  arena // of a wide map
 	cells int
 }
 
 // A slot of a narrow map holds its feature's two counts, so that one cache
-// miss fetches all. That of a wide map holds its row's start and length.
+// miss fetches all. That of a wide map holds a row.
 type slot struct {
 	key uint64 // the feature and the occupied bit, or 0
 	v   [2]int32
@@ -89,18 +89,33 @@ func (m *Map) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 }
 
 func (m *Map) gatherWide(dst []Cell, features []tokenize.Feature, start int) []Cell {
-	var rows [batch][2]int32
+	var rows [batch][]Cell
+	total := 0
 	for i, f := range features {
-		rows[i] = m.find(f, m.home(f)).v
+		rows[i] = m.rows.cells(m.find(f, m.home(f)).v)
+		total += len(rows[i])
 	}
+	warmRows(rows[:len(features)])
+	n := len(dst)
+	dst = slices.Grow(dst, total)[:n+total]
 	for i, row := range rows[:len(features)] {
-		position, n := NewCell(start+i, 0, 0), len(dst)
-		dst = append(dst, m.rows[row[0]:row[0]+row[1]]...)
-		for added, j := dst[n:], 0; j < len(added); j++ {
-			added[j] |= position
+		position, to := NewCell(start+i, 0, 0), dst[n:][:len(row)]
+		for j, c := range row {
+			to[j] = position | c
 		}
+		n += len(row)
 	}
 	return dst
+}
+
+//go:noinline
+func warmRows(rows [][]Cell) (sum Cell) {
+	for _, row := range rows {
+		if len(row) > 0 {
+			sum += row[0] + row[len(row)-1]
+		}
+	}
+	return sum
 }
 
 // Add adds sign times the weights, which are cells at position 0, to the row
@@ -112,16 +127,16 @@ func (m *Map) Add(features []tokenize.Feature, weights []Cell, sign int32) (rows
 	if 4*(m.used+len(features)) > 3*len(m.slots) {
 		m.resize(len(features))
 	}
-	var narrow [2]int32
+	var alone [2]int32 // the value of a slot that has only these weights
 	signed := make([]Cell, 0, 32)
 	for _, w := range weights {
-		if m.wide {
-			signed = append(signed, NewCell(0, w.Column(), sign*w.Count()))
-		} else {
-			narrow[w.Column()] = sign * w.Count()
+		if signed = append(signed, NewCell(0, w.Column(), sign*w.Count())); !m.wide {
+			alone[w.Column()] = sign * w.Count()
 		}
 	}
-	merged := make([]Cell, 0, 64)
+	if m.wide {
+		alone = m.rows.store(signed, 0)
+	}
 	for i, f := range features {
 		if i%batch == 0 {
 			m.warm(features[i:min(i+batch, len(features))])
@@ -130,12 +145,11 @@ func (m *Map) Add(features []tokenize.Feature, weights []Cell, sign int32) (rows
 		m.used += 1 - nonzero(s.key)
 		s.key = uint64(f) | occupied
 		before := m.size(s)
-		if m.wide {
-			merged = Merge(merged[:0], m.rows[s.v[0]:s.v[0]+s.v[1]], signed)
-			m.store(s, merged)
+		if m.wide && before > 0 {
+			s.v = m.rows.add(s.v, signed)
 		} else {
-			s.v[0] += narrow[0]
-			s.v[1] += narrow[1]
+			s.v[0] += alone[0]
+			s.v[1] += alone[1]
 		}
 		after := m.size(s)
 		m.cells += after - before
@@ -147,72 +161,56 @@ func (m *Map) Add(features []tokenize.Feature, weights []Cell, sign int32) (rows
 // size returns the number of cells in a slot's row.
 func (m *Map) size(s *slot) int {
 	if m.wide {
-		return int(s.v[1])
+		return row(s.v).len()
 	}
 	return nonzero(uint64(s.v[0])) + nonzero(uint64(s.v[1]))
 }
 
-// store replaces a wide slot's row, moving it to the end if it has outgrown
-// its room.
-func (m *Map) store(s *slot, row []Cell) {
-	if len(row) > room(int(s.v[1])) {
-		s.v[0] = int32(len(m.rows))
-		need := len(m.rows) + room(len(row))
-		if need > cap(m.rows) {
-			m.rows = slices.Grow(m.rows, need)
-		}
-		m.rows = m.rows[:need]
-	}
-	s.v[1] = int32(copy(m.rows[s.v[0]:], row))
-}
-
-func room(cells int) int {
-	if cells == 0 {
-		return 0
-	}
-	return 1 << bits.Len(uint(cells-1))
-}
-
 // resize drops the empty rows and makes room for extra more.
 func (m *Map) resize(extra int) {
-	old, oldRows, live := m.slots, m.rows, 0
+	old, live := m.slots, 0
 	for i := range old {
+		old[live] = old[i]
 		live += nonzero(uint64(m.size(&old[i])))
 	}
 	size := bits.Len(uint(live+extra) * 3 / 2)
-	m.slots, m.used, m.shift = make([]slot, 1<<size), live, uint(tokenize.FeatureBits-size)
-	// Rows are moved only when a good share of them is dead.
-	tidy := m.wide && len(oldRows) > 4*m.cells
-	if tidy {
-		m.rows = nil
-	}
-	for _, s := range old {
-		if m.size(&s) == 0 {
-			continue
-		}
+	m.slots, m.used, m.shift = large[slot](1<<size), live, uint(tokenize.FeatureBits-size)
+	for _, s := range old[:live] {
 		f := tokenize.Feature(s.key &^ occupied)
-		to := m.find(f, m.home(f))
-		if *to = s; tidy {
-			to.v = [2]int32{}
-			m.store(to, oldRows[s.v[0]:s.v[0]+s.v[1]])
-		}
+		*m.find(f, m.home(f)) = s
 	}
 }
 
 // Each implements Matrix. The order is nearly ascending.
-func (m *Map) Each(visit func(f tokenize.Feature, column int, count int32)) {
-	for _, s := range m.slots {
-		f := tokenize.Feature(s.key &^ occupied)
-		if m.wide {
-			for _, c := range m.rows[s.v[0] : s.v[0]+s.v[1]] {
-				visit(f, c.Column(), c.Count())
-			}
-			continue
+func (m *Map) Each(visit func(f tokenize.Feature, cells []Cell)) {
+	var some [batch]slot
+	var rows [batch][]Cell
+	narrow := make([]Cell, 2*batch)
+	for first := 0; first < len(m.slots); first += batch {
+		n := 0
+		for i := first; i < min(first+batch, len(m.slots)); i++ {
+			some[n] = m.slots[i]
+			n += nonzero(uint64(m.size(&m.slots[i])))
 		}
-		for column, count := range s.v {
-			if count != 0 {
-				visit(f, column, count)
+		for i, s := range some[:n] {
+			if m.wide {
+				rows[i] = m.rows.cells(s.v)
+				continue
 			}
+			narrow[2*i], narrow[2*i+1] = NewCell(0, 0, s.v[0]), NewCell(0, 1, s.v[1])
+			rows[i] = narrow[2*i+1-nonzero(uint64(s.v[0])) : 2*i+1+nonzero(uint64(s.v[1]))]
 		}
+		warmRows(rows[:n])
+		for i, s := range some[:n] {
+			visit(tokenize.Feature(s.key&^occupied), rows[i])
+		}
+	}
+}
+
+// count implements Matrix.
+func (m *Map) count(buckets []uint32, shift uint) {
+	for i := range m.slots {
+		s := &m.slots[i]
+		buckets[s.key&^occupied>>(shift&63)] += uint32(m.size(s))
 	}
 }

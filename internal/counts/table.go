@@ -131,71 +131,25 @@ func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 }
 
 // Each implements Matrix. The order is ascending.
-func (t *Table) Each(visit func(f tokenize.Feature, column int, count int32)) {
+func (t *Table) Each(visit func(f tokenize.Feature, cells []Cell)) {
+	t.Data.All()
+	cell := make([]Cell, 1)
 	for bucket := range 1 << t.BucketBits {
 		for b := t.bucket(bucket); len(b) >= entrySize; b = b[entrySize:] {
 			e := binary.LittleEndian.Uint64(b)
-			f := tokenize.Feature(uint64(bucket)<<t.restBits() | e>>(32+t.ColumnBits))
-			visit(f, int(e>>32)&(1<<t.ColumnBits-1), int32(e))
+			cell[0] = Cell(e & (1<<(32+t.ColumnBits) - 1))
+			visit(tokenize.Feature(uint64(bucket)<<t.restBits()|e>>(32+t.ColumnBits)), cell)
 		}
 	}
 }
 
-// Build returns the table of the sum of some matrices, by a counting sort.
-func Build(columns int, parts ...Matrix) Table {
-	cells := 0
-	for _, part := range parts {
-		cells += part.Cells()
-	}
-	t := shapeFor(columns, cells)
-	restBits, entriesAt := t.restBits(), t.entriesAt()
-	next := make([]uint32, 1<<t.BucketBits+1)
-	for _, part := range parts {
-		part.Each(func(f tokenize.Feature, _ int, _ int32) { next[f>>restBits+1]++ })
-	}
-	for b := 1; b < len(next); b++ {
-		next[b] += next[b-1]
-	}
-	data := make([]byte, entriesAt+entrySize*int(next[len(next)-1]))
-	entries := data[entriesAt:]
-	for _, part := range parts {
-		part.Each(func(f tokenize.Feature, column int, count int32) {
-			e := (uint64(f)<<t.ColumnBits|uint64(column))<<32 | uint64(uint32(count))
-			binary.LittleEndian.PutUint64(entries[entrySize*int(next[f>>restBits]):], e)
-			next[f>>restBits]++
-		})
-	}
-	// Each bucket is sorted, summed and moved down over what the sums freed.
-	var bucket []uint64
-	read, written := 0, 0
-	for b, end := range next[:len(next)-1] {
-		for bucket = bucket[:0]; read < int(end); read++ {
-			bucket = append(bucket, binary.LittleEndian.Uint64(entries[entrySize*read:]))
+// count implements Matrix.
+func (t *Table) count(buckets []uint32, shift uint) {
+	total := 0
+	t.Each(func(f tokenize.Feature, _ []Cell) {
+		if total++; total > t.Cells() {
+			sealed.Fail("its table's buckets overlap")
 		}
-		for _, e := range sumEntries(bucket) {
-			binary.LittleEndian.PutUint64(entries[entrySize*written:], e)
-			written++
-		}
-		binary.LittleEndian.PutUint32(data[4*(b+1):], uint32(written))
-	}
-	t.Data = sealed.Trust(data[:entriesAt+entrySize*written])
-	return t
-}
-
-// sumEntries sorts entries, adds up those of one key and drops the zeros.
-func sumEntries(entries []uint64) []uint64 {
-	if len(entries) < 2 {
-		return entries
-	}
-	slices.Sort(entries)
-	sums := entries[:0]
-	for _, e := range entries {
-		if last := len(sums) - 1; last >= 0 && sums[last]>>32 == e>>32 {
-			e, sums = e>>32<<32|uint64(uint32(e+sums[last])), sums[:last]
-		}
-		if uint32(e) != 0 {
-			sums = append(sums, e)
-		}
-	}
-	return sums
+		buckets[f>>shift]++
+	})
 }
