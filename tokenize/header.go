@@ -26,15 +26,15 @@ func (t *Tokenizer) readHeader(h *mime.Header) {
 	var previous uint64
 	before := []byte("the start")
 	for i, f := range h.Fields {
-		t.lower = mime.AppendLower(t.lower[:0], f.Name[:min(len(f.Name), maxChunk)])
-		name := t.lower
+		key := hash(f.Name)
+		field := t.fields.of(key, f.Name)
+		name := field.name[:field.size]
 		if i == earliest {
 			t.readField(name, t.decode(fromClause(f.Value)))
 		}
-		if !isAuthored(name) && (i <= earliest || isAdded(name)) {
+		if field.added || i < earliest && !field.authored {
 			continue
 		}
-		key := hash(f.Name)
 		t.add(Header, fieldKey, join(previous, key), "field ", f.Name, []byte(" after "), before)
 		previous, before = key, f.Name
 
@@ -54,6 +54,26 @@ func (t *Tokenizer) readHeader(h *mime.Header) {
 	}
 }
 
+// A fieldCache remembers what was found out about the names of fields.
+type fieldCache [128]fieldInfo
+
+type fieldInfo struct {
+	key             uint64 // the hash of the name as written
+	name            [maxChunk]byte
+	size            uint8 // of name, which is in lower case
+	authored, added bool
+}
+
+func (c *fieldCache) of(key uint64, written []byte) *fieldInfo {
+	info := &c[key>>57]
+	if info.key != key || info.size == 0 {
+		name := mime.AppendLower(info.name[:0], written[:min(len(written), len(info.name))])
+		info.key, info.size, info.authored = key, uint8(len(name)), isAuthored(name)
+		info.added = !info.authored && isAdded(name)
+	}
+	return info
+}
+
 // decode returns the start of a field's value as text, valid until the next call.
 func (t *Tokenizer) decode(value []byte) []byte {
 	t.value = t.walker.AppendValue(t.value[:0], value)
@@ -63,27 +83,34 @@ func (t *Tokenizer) decode(value []byte) []byte {
 // appendShape appends the pattern of a value up to any "@", with a run of
 // digits, capitals or other letters as one. It tells mail programs apart.
 func appendShape(dst, value []byte) []byte {
-	var last byte
-	for _, c := range value[:min(len(value), 100)] {
-		switch {
-		case c == '@':
-			return append(dst, c)
-		case c-'0' < 10:
-			c = '0'
-		case c-'A' < 26:
-			c = 'A'
-		case c-'a' < 26 || c >= 0x80:
-			c = 'a'
-		case c <= ' ':
-			c = ' '
-		}
-		if c != last {
-			dst = append(dst, c)
-		}
-		last = c
+	value = value[:min(len(value), 100)]
+	if i := bytes.IndexByte(value, '@'); i >= 0 {
+		value = value[:i+1]
 	}
-	return dst
+	n, last := len(dst), byte(0)
+	dst = append(dst, value...)
+	for _, c := range value {
+		dst[n] = shapes[c]
+		n, last = n+int(min(1, shapes[c]^last)), shapes[c]
+	}
+	return dst[:n]
 }
+
+var shapes = func() (shapes [256]byte) {
+	for i := range shapes {
+		switch c := byte(i); {
+		case c-'0' < 10:
+			shapes[i] = '0'
+		case c-'A' < 26:
+			shapes[i] = 'A'
+		case c-'a' < 26 || c >= 0x80:
+			shapes[i] = 'a'
+		default:
+			shapes[i] = max(c, ' ')
+		}
+	}
+	return shapes
+}()
 
 func (t *Tokenizer) readField(name, value []byte) {
 	value = t.allow(value, &t.headerLeft, mime.HeaderTooLarge)

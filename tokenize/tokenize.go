@@ -72,6 +72,7 @@ type Tokenizer struct {
 	sha    stdhash.Hash
 	html   markup.Reader
 	stems  stemmer
+	fields fieldCache
 	runes  *runeCache
 	seen   []Feature // the table of distinct
 	salt   uint64
@@ -204,7 +205,7 @@ func (t *Tokenizer) distinct(features []Feature) []Feature {
 	if len(features) == 0 {
 		return features
 	}
-	shift := bits.LeadingZeros64(uint64(3 * len(features)))
+	shift := bits.LeadingZeros64(uint64(4 * len(features)))
 	size := 1 << (64 - shift)
 	t.seen = slices.Grow(t.seen[:0], size)[:size]
 	seen, salt, n := t.seen, t.salt, 0

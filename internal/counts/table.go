@@ -66,7 +66,8 @@ func (t *Table) bucket(b int) []byte {
 func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 	data, verified := t.Data.Raw()
 	entries, restBits, keyShift := data[t.entriesAt():], t.restBits(), uint(32+t.ColumnBits)&63
-	var buckets [batch]uint64 // the indexes of the start and the end
+	var buckets [batch]uint64         // the indexes of the start and the end
+	var last [stride * entrySize]byte // the table's end, padded
 	for first := 0; first < len(features); first += batch {
 		some := features[first:min(first+batch, len(features))]
 		for i := 0; i < len(some) && !verified; i++ {
@@ -81,25 +82,13 @@ func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 		for i, f := range some {
 			at, end := int(uint32(buckets[i])), int(buckets[i]>>32)
 			key, position := uint64(f)<<keyShift, NewCell(first+i, 0, 0)
-			// Each entry is written out, and kept only if it is f's.
-			keep := func(e uint64, index int) {
-				e ^= key
-				dst[n] = position | Cell(e)
-				n += int((e>>keyShift - 1) & uint64(index-end) >> 63)
-			}
 			for {
-				var group *[stride * entrySize]byte
-				if rest := entries[entrySize*at:]; len(rest) >= len(group) {
-					group = (*[stride * entrySize]byte)(rest)
-				} else {
-					var last [stride * entrySize]byte
+				rest := entries[entrySize*at:]
+				if len(rest) < len(last) {
 					copy(last[:], rest)
-					group = &last
+					rest = last[:]
 				}
-				keep(binary.LittleEndian.Uint64(group[0:]), at)
-				keep(binary.LittleEndian.Uint64(group[8:]), at+1)
-				keep(binary.LittleEndian.Uint64(group[16:]), at+2)
-				keep(binary.LittleEndian.Uint64(group[24:]), at+3)
+				n += keep((*[stride]Cell)(dst[n:]), (*[stride * entrySize]byte)(rest), key, 1<<keyShift, position, end-at)
 				if at += stride; at >= end {
 					break
 				}
@@ -114,7 +103,27 @@ func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 // the loop over a bucket nearly always ends where the processor predicts.
 const stride = 4
 
-// warmBuckets counts the entries in buckets, and reads the first of each.
+// keep writes out those of the first n entries that have the key in the bits
+// from limit up, and returns their number. Each entry is written, and then
+// overwritten by the next unless it is kept, so that there is no branch.
+func keep(to *[stride]Cell, entries *[stride * entrySize]byte, key, limit uint64, position Cell, n int) (kept int) {
+	a, b := binary.LittleEndian.Uint64(entries[0:])^key, binary.LittleEndian.Uint64(entries[8:])^key
+	c, d := binary.LittleEndian.Uint64(entries[16:])^key, binary.LittleEndian.Uint64(entries[24:])^key
+	has := (below(a, limit) | below(b, limit)<<1 | below(c, limit)<<2 | below(d, limit)<<3) & (1<<(min(n, stride)&7) - 1)
+	to[0] = position | Cell(a)
+	to[has&1] = position | Cell(b)
+	to[(has&1+has>>1&1)&3] = position | Cell(c)
+	kept = int(uint64(0x4332322132212110) >> (4 * has & 63) & 7) // the bits set in has
+	to[(kept-int(has>>3))&3] = position | Cell(d)
+	return kept
+}
+
+func below(x, limit uint64) uint64 {
+	_, borrow := bits.Sub64(x, limit, 0)
+	return borrow
+}
+
+// warmBuckets counts the entries in buckets, and reads the first stride of each.
 //
 //go:noinline
 func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
@@ -123,8 +132,8 @@ func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 		if start > end || end > len(entries)/entrySize {
 			sealed.Fail("an offset points outside its table")
 		}
-		if total += end - start; entrySize*start < len(entries) {
-			sum += entries[entrySize*start]
+		if total += end - start; entrySize*(start+stride) <= len(entries) {
+			sum += entries[entrySize*start] + entries[entrySize*(start+stride)-1]
 		}
 	}
 	return total, sum

@@ -36,25 +36,17 @@ type Header struct {
 func (h *Header) Parse(b []byte) {
 	h.Fields, h.Excess = h.Fields[:0], false
 	at := envelopeSize(b)
-	for at < len(b) {
-		if n := blankLine(b[at:]); n > 0 {
-			at += n
-			break
-		}
-		name, colon := fieldName(b[at:])
-		if name == nil {
-			break
-		}
-		end := fieldEnd(b, at+colon)
-		f := Field{name, bytes.TrimSpace(b[at+colon+1 : end])}
+	for name, colon := fieldName(b[at:]); name != nil; {
+		f, start := Field{Name: name}, at+colon+1
+		at, name, colon = fieldEnd(b, start)
+		f.Value = bytes.TrimSpace(b[start:at])
 		if len(h.Fields) < MaxFields || (f.Is("content-type") || f.Is("content-transfer-encoding")) && len(h.Fields) < 2*MaxFields {
 			h.Fields = append(h.Fields, f)
 		} else {
 			h.Excess = true
 		}
-		at = end
 	}
-	h.Size = at
+	h.Size = at + blankLine(b[at:])
 }
 
 // Get returns the value of the first field with the given lower-case name.
@@ -119,21 +111,24 @@ func fieldName(b []byte) (name []byte, colon int) {
 	return nil, 0
 }
 
-// fieldEnd returns the offset just past the field that includes b[at].
-func fieldEnd(b []byte, at int) int {
+// fieldEnd returns the offset just past the field that includes b[at], and
+// what fieldName says of the line there.
+func fieldEnd(b []byte, at int) (end int, name []byte, colon int) {
 	for {
 		at = lineEnd(b, at)
 		if at == len(b) {
-			return at
+			return at, nil, 0
 		}
 		if b[at] == ' ' || b[at] == '\t' {
 			continue
 		}
-		if name, _ := fieldName(b[at:]); name != nil {
-			return at
+		if name, colon = fieldName(b[at:]); name != nil {
+			return at, name, colon
 		}
 		if !strayParameter(b, at) {
-			return strayLinesEnd(b, at)
+			at = strayLinesEnd(b, at)
+			name, colon = fieldName(b[at:])
+			return at, name, colon
 		}
 	}
 }
