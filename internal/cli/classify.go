@@ -11,8 +11,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/program"
+	"github.com/chaff/chaff/tokenize"
 )
 
 type classifyOptions struct {
@@ -22,6 +24,7 @@ type classifyOptions struct {
 	json      bool
 	is        string
 	uncertain int
+	filters   bool // the model is for mail, and is judged as the filter judges it
 }
 
 func classifyCommand() *cli.Command {
@@ -67,7 +70,7 @@ type verdict struct {
 
 func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 	info := m.Info()
-	o.is = corpus.NormalLabel(o.is)
+	o.is, o.filters = corpus.NormalLabel(o.is), info.Settings.Kind == tokenize.Mail
 	if known := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}; o.base == "" && info.Documents[o.is] == 0 && !slices.Contains(known, o.is) {
 		return fmt.Errorf("--is names %q, but the model holds %s", o.is, tally(info.Documents))
 	}
@@ -95,22 +98,31 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 }
 
 func (o *classifyOptions) judge(m *classifier.Model, doc corpus.Document) (v verdict, err error) {
-	result, err := m.Classify(doc.Document, o.priors...)
+	var j spam.Judgement
+	if o.filters {
+		j, err = spam.Judge(m, doc.Document, o.priors...)
+	} else {
+		j.Result, err = m.Classify(doc.Document, o.priors...)
+		j.Verdict, j.Reason = j.Result.Verdict(), j.Result.Reason()
+	}
 	if err != nil {
 		return v, err
 	}
-	if v.matches = result.Verdict() == o.is; o.uncertain > 0 {
+	result := j.Result
+	if v.matches = j.Verdict == o.is; o.uncertain > 0 {
 		v.entropy = result.Entropy()
 	}
 	if o.json {
-		v.line, err = jsonLine(program.NewResult(doc.Source, result))
+		object := program.NewResult(doc.Source, result)
+		object.Verdict, object.Reason = j.Verdict, j.Reason
+		v.line, err = jsonLine(object)
 		return v, err
 	}
-	line := append(make([]byte, 0, 32+len(doc.Source)), printable(result.Verdict())...)
+	line := append(make([]byte, 0, 32+len(doc.Source)), printable(j.Verdict)...)
 	line = strconv.AppendFloat(append(line, '\t'), result.Probability(result.Label), 'f', 4, 64)
 	line = append(append(line, '\t'), printable(doc.Source)...)
-	if reason := result.Reason(); reason != "" {
-		line = append(line, "\t"+printable(cmp.Or(result.Label, "none"))+": "+reason...)
+	if j.Reason != "" {
+		line = append(line, "\t"+printable(cmp.Or(result.Label, "none"))+": "+j.Reason...)
 	}
 	v.line = append(line, '\n')
 	return v, nil

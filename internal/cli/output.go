@@ -21,7 +21,11 @@ func printable(text string) string {
 	acts := func(r rune) bool {
 		return r < ' ' || r >= 0x7f && (r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 	}
-	if !strings.ContainsFunc(text, acts) {
+	plain := 0
+	for plain < len(text) && text[plain]-' ' < 0x7f-' ' {
+		plain++
+	}
+	if !strings.ContainsFunc(text[plain:], acts) {
 		return text
 	}
 	var b strings.Builder

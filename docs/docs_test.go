@@ -1,0 +1,121 @@
+// Package docs holds the manual, and the tests that run its examples. Those of
+// recipes.md are run by package integration.
+package docs
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chaff/chaff/internal/testkit"
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?s)\n```(sh|go)\n(.*?)```")
+	link      = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInSlug = regexp.MustCompile(`[^a-z0-9 -]`)
+)
+
+func read(path string) string { return string(testkit.Must(os.ReadFile(path))) }
+
+// snippet completes the README's few lines of Go.
+const snippet = `package main
+import ("fmt"; "log"; "os"; "github.com/chaff/chaff/classifier/spam"; "github.com/chaff/chaff/models")
+func main() {
+%s
+}`
+
+// home returns a folder with what the examples take a user to have.
+func home(t *testing.T) string {
+	dir := t.TempDir()
+	testkit.Check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
+	files := map[string]string{"missed.eml": read("../examples/new/phish.eml"), "tickets.csv": "category,text\n"}
+	for i := range 12 {
+		files[fmt.Sprintf("Maildir/cur/%d:2,S", i)] = string(testkit.Message("ham", i))
+		files[fmt.Sprintf("Maildir/.Junk/cur/%d:2,S", i)] = string(testkit.Message("spam", i))
+		files["tickets.csv"] += fmt.Sprintf("billing,invoice %d is wrong\naccess,cannot log in as user %[1]d\n", i)
+	}
+	for name, text := range files {
+		testkit.Check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		testkit.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	return dir
+}
+
+func TestExamplesRun(t *testing.T) {
+	dir, bin := home(t), t.TempDir()
+	run := func(cmd *exec.Cmd) string {
+		t.Helper()
+		out, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", cmd, err, out)
+		}
+		return string(out)
+	}
+	shell := func(script string) string {
+		cmd := exec.Command("sh", "-ec", script)
+		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + bin + ":" + os.Getenv("PATH")}
+		return run(cmd)
+	}
+	run(exec.Command("go", "build", "-o", bin, "../cmd/chaff"))
+
+	for _, page := range []string{"../README.md", "commands.md", "models.md", "library.md"} {
+		text, ran := read(page), 0
+		for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
+			switch code := block[2]; {
+			case block[1] == "go":
+				if !strings.HasPrefix(code, "package") {
+					code = fmt.Sprintf(snippet, code)
+				}
+				testkit.Check(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(code), 0o600))
+				run(exec.Command("go", "build", "-o", filepath.Join(bin, "example"), filepath.Join(dir, "main.go")))
+				if out := shell("example < missed.eml"); !strings.Contains(out, "spam\n") && !strings.HasPrefix(out, "access ") {
+					t.Errorf("a program in %s prints %q", page, out)
+				}
+			case strings.HasPrefix(code, "go run"): // the main job, whose verdicts the page shows
+				for line := range strings.Lines(shell(strings.ReplaceAll(code, "go run ./cmd/chaff", "chaff"))) {
+					if f := strings.Fields(line); len(f) == 3 && !regexp.MustCompile(`\n`+f[0]+`\s+\S+\s+`+f[2]+`\n`).MatchString(text) {
+						t.Errorf("%s does not show %q", page, line)
+					}
+				}
+			case strings.HasPrefix(code, "go "): // installing, and running these tests
+				continue
+			default:
+				shell(code)
+			}
+			ran++
+		}
+		if ran == 0 {
+			t.Errorf("%s has no examples", page)
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for _, page := range append(testkit.Must(filepath.Glob("*.md")), "../README.md") {
+		for _, match := range link.FindAllStringSubmatch(read(page), -1) {
+			target := page
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			_, err := os.Stat(target)
+			found := err == nil && match[2] == ""
+			if err == nil && !found {
+				for _, h := range heading.FindAllStringSubmatch(read(target), -1) {
+					found = found || strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
+				}
+			}
+			if !found {
+				t.Errorf("%s: %s leads nowhere", page, match[0])
+			}
+		}
+		if name := filepath.Base(page); name != "README.md" && !strings.Contains(read("../README.md"), "(docs/"+name+")") {
+			t.Errorf("the README does not list %s", name)
+		}
+	}
+}
