@@ -96,7 +96,7 @@ func (r *reader) fail(path string, err error) {
 	if err == nil || r.stopped {
 		return
 	}
-	if named, ok := err.(*fs.PathError); ok && named.Path == path {
+	if named, ok := err.(*fs.PathError); ok && named.Path == path { //nolint:errorlint // only the outermost would repeat the path
 		err = named.Err
 	}
 	if path == stdinPath {

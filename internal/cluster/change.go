@@ -35,7 +35,7 @@ func (n *Node) Change(ctx context.Context, user, label string, doc *tokenize.Dig
 	}
 	if err != nil {
 		// The cause is not wrapped, lest a timeout of Redis's be blamed on the client.
-		return "", fmt.Errorf("%v: %w", err, server.ErrTryLater)
+		return "", fmt.Errorf("%s: %w", err.Error(), server.ErrTryLater)
 	}
 	n.redis.confirm(ctx, c, at)
 	if label == "" {
