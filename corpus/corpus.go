@@ -23,7 +23,8 @@ const (
 	MaxRowSize = rows.MaxSize // bytes in a table's row or a line: 16 MiB
 )
 
-// A Source is a file or folder to read.
+// A Source is a file or folder to read. Where no file has that name, "path:N"
+// is the one document whose Source that is.
 type Source struct {
 	Path  string // "-" is standard input
 	Label string // "" if the source carries its own labels, or needs none
@@ -51,6 +52,9 @@ type Options struct {
 	// number from 1. Either makes a table of a file with any name.
 	LabelColumn string
 	TextColumns []string
+
+	// KeepCells gives each row of a table its Cells.
+	KeepCells bool
 
 	// Stdin is what the path "-" reads. Nil means os.Stdin.
 	Stdin io.Reader

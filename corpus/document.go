@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/rows"
 	"github.com/chaff/chaff/internal/spool"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -12,6 +13,10 @@ import (
 // headSize is how much of a file is looked at to tell what it is, and how much
 // of a large message is searched for its date.
 const headSize = 64 << 10
+
+// Columns lists the Names of a table's columns, and holds the indexes of those
+// that gave the Label (-1 if none did) and the Text. A table's rows share one.
+type Columns = rows.Header
 
 // A Document is a message or a text, and where it came from. Its bytes are
 // never written again, so it can be kept or handed to another goroutine. One
@@ -31,6 +36,11 @@ type Document struct {
 
 	// Row reports that the document is a table's row or a line.
 	Row bool
+
+	// Columns are those of a row's table, or nil if it has none. Cells has the
+	// row's value for each, if Options.KeepCells is set.
+	Columns *Columns
+	Cells   []string
 
 	// Ordered reports that its position was chosen, by an index or a table.
 	Ordered bool

@@ -148,7 +148,7 @@ func (r *reader) notMail(in *chunk.Reader, path string, sc scope) error {
 		}
 		return r.index(in, path, sc)
 	case isTable:
-		opts := rows.Options{NeedLabel: r.bare(sc), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns}
+		opts := rows.Options{NeedLabel: r.bare(sc), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns, KeepCells: r.opts.KeepCells}
 		return r.table(rows.Read(in, opts), path, sc)
 	}
 	return r.whole(in, path, sc, mailbox.State{})
@@ -156,7 +156,7 @@ func (r *reader) notMail(in *chunk.Reader, path string, sc scope) error {
 
 func (r *reader) empty(path string, sc scope) error {
 	if sc.named && r.bare(sc) {
-		return errors.New("is empty")
+		return errors.New("is empty; give a table, an index or a mailbox that has documents")
 	}
 	if sc.named {
 		sc.place = path

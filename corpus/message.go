@@ -122,6 +122,8 @@ func (r *reader) mbox(in *chunk.Reader, path string, sc scope) error {
 		switch {
 		case lone && (!r.opts.Labelled || path == stdinPath && !sc.account):
 			// This may be a message on its way in, whose sender wrote every field.
+		case r.only != "" && !sc.account:
+			// A message that was picked out is wanted, however it is marked.
 		case n == 1 && mailbox.IsFolderData(&box.Header):
 			if err := newDocument(m, source, sc).Close(); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -34,6 +35,8 @@ type reader struct {
 	skipAt  map[skip]int // index in skipped, by an entry with n = 0
 	guessed bool         // some of its labels came from folders and flags
 	sawJunk bool
+	only    string // the one document that it names as "path:N", if it does
+	sawOnly bool
 }
 
 type skip struct {
@@ -73,6 +76,9 @@ func (r *reader) source(source Source) {
 	case source.Path == stdinPath:
 		sc.place = stdinPath
 		r.fail(stdinPath, r.content(chunk.NewReader(r.opts.Stdin, 0), stdinPath, sc))
+	case containerOf(source.Path) != "":
+		r.pick(source.Path, sc)
+		return
 	default:
 		r.namedPath(source.Path, sc)
 	}
@@ -84,10 +90,40 @@ func (r *reader) source(source Source) {
 	}
 }
 
+// containerOf returns the file that a name of the form "path:N" points into. It
+// returns "" for any other name, and for that of a file.
+func containerOf(name string) string {
+	path, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), ":")
+	if !ok || strings.HasSuffix(name, ":") {
+		return ""
+	}
+	if _, err := os.Lstat(name); err == nil {
+		return ""
+	}
+	if info, err := os.Stat(path); err != nil || info.IsDir() {
+		return ""
+	}
+	return path
+}
+
+// pick reads one message of an mbox, or one row of a table.
+func (r *reader) pick(name string, sc scope) {
+	r.only, r.sawOnly = name, false
+	r.namedPath(containerOf(name), sc)
+	if r.only = ""; !r.sawOnly {
+		r.fail(name, errors.New("no document was found there; give an mbox's message by its number and a table's row by its first line, as chaff classify prints them"))
+	}
+}
+
 func isSpamSource(s Source) bool { return mailbox.NameRole(s.Label) == mailbox.Junk }
 
-// emit hands a document to the caller.
+// emit hands a document to the caller, unless another one was picked.
 func (r *reader) emit(d Document) {
+	if r.only != "" && d.Source != r.only {
+		r.fail(d.Source, d.Close())
+		return
+	}
+	r.sawOnly = true
 	r.stopped = r.stopped || !r.yield(d, nil)
 }
 
@@ -98,6 +134,12 @@ func (r *reader) fail(path string, err error) {
 	}
 	if named, ok := err.(*fs.PathError); ok && named.Path == path { //nolint:errorlint // only the outermost would repeat the path
 		err = named.Err
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("%w; check the path", err)
+	case errors.Is(err, fs.ErrPermission):
+		err = fmt.Errorf("%w; run as a user who may read it", err)
 	}
 	if path == stdinPath {
 		path = "standard input"

@@ -14,9 +14,10 @@ import (
 func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) error {
 	var labels labelSet
 	sc.place = path
-	// Whoever names the text, and only that, wants every row under one label.
-	overruled := sc.label != "" && len(r.opts.TextColumns) > 0 && r.opts.LabelColumn == ""
+	// Whoever names one row, or the text and only that, means the label given.
+	overruled := sc.label != "" && (r.only != "" || len(r.opts.TextColumns) > 0 && r.opts.LabelColumn == "")
 	found := false
+	var columns *Columns
 	for row, err := range table {
 		if err != nil {
 			return err
@@ -24,6 +25,11 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		if row.Outside || r.opts.Labelled && labels.isTotal(row) {
 			r.skip(path, "lines outside the table")
 			continue
+		}
+		if columns == nil && row.Header != nil {
+			if columns = new(*row.Header); overruled {
+				columns.Label = -1
+			}
 		}
 		if overruled {
 			row.Label = nil
@@ -36,7 +42,7 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with --text-column to give every row this one", row.Line, own, sc.label)
 		}
 		d := Document{Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
-		d.Data = row.Text
+		d.Data, d.Columns, d.Cells = row.Text, columns, row.Cells
 		switch label, ok := r.admit(sc, mailbox.State{}, nil); {
 		case !ok:
 		case r.opts.Labelled && label == "" && own == "":
@@ -55,7 +61,7 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		}
 	}
 	if !found && r.bare(sc) {
-		return errors.New("has no row with both a label and a text")
+		return errors.New("has no row with both a label and a text; fill them in, or choose other columns with --label-column and --text-column")
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func classifyCommand() *cli.Command {
 	var o classifyOptions
 	return &cli.Command{
 		Usage:     "print a verdict for each document",
-		UsageText: "chaff classify [--json] [--is CLASS] [--prior CLASS=P] [PATH...]",
+		UsageText: "chaff classify [--json | --csv] [--is CLASS] [--prior CLASS=P] [PATH...]",
 		Description: `A PATH is a message, a mailbox, a folder or a table; the default is standard
 input. Each document gives one line, in input order, with tabs between the
 verdict, the probability of the likeliest class, and the document's name. When
@@ -40,10 +40,11 @@ the verdict is unsure, a fourth field has that class and the reason.
 Examples:
    chaff classify new.eml inbox.mbox
    chaff classify --is spam < message.eml && echo junk
-   chaff classify -m tickets.chaff --json open-tickets.csv
+   chaff classify -m tickets.chaff --csv open.csv > sorted.csv
    chaff classify --uncertain 20 ~/Maildir`,
 		Flags: slices.Concat(o.modelFlags.flags(), []cli.Flag{
 			boolFlag("json", "print a JSON object for each document", &o.json),
+			boolFlag("csv", "print CSV: a table's own columns, and the verdict beside them", &o.options.KeepCells),
 			stringFlag("is", "exit 0 if any verdict is `CLASS`, and otherwise 1", &o.is),
 			priorFlag(&o.priors),
 			valueFlag("uncertain", "list only the `N` documents that the model is least sure of: those worth labelling next", func(value string) (err error) {
@@ -54,6 +55,9 @@ Examples:
 			}),
 		}, o.sources.flags()),
 		Action: func(*cli.Context) error {
+			if o.json && o.options.KeepCells {
+				return errors.New("give --json or --csv, not both")
+			}
 			return o.view(func(m *classifier.Model) error {
 				return buffered(func(out *bufio.Writer) error { return o.run(m, out) })
 			})
@@ -75,10 +79,16 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 		return fmt.Errorf("--is names %q, but the model holds %s", o.is, tally(info.Documents))
 	}
 	var doubtful []verdict
+	var sheet sheet
 	matched := false
 	err := each(o.read(info.Settings.Kind, false), func(doc corpus.Document) (verdict, error) {
 		return o.judge(m, doc)
-	}, func(_ corpus.Document, v verdict) error {
+	}, func(doc corpus.Document, v verdict) error {
+		if o.options.KeepCells {
+			if err := sheet.admit(out, doc); err != nil {
+				return err
+			}
+		}
 		if matched = matched || v.matches; o.uncertain == 0 {
 			_, err := out.Write(v.line)
 			return err
@@ -117,6 +127,10 @@ func (o *classifyOptions) judge(m *classifier.Model, doc corpus.Document) (v ver
 		object.Verdict, object.Reason = j.Verdict, j.Reason
 		v.line, err = jsonLine(object)
 		return v, err
+	}
+	if o.options.KeepCells {
+		v.line = sheetRow(doc, j)
+		return v, nil
 	}
 	line := append(make([]byte, 0, 32+len(doc.Source)), printable(j.Verdict)...)
 	line = strconv.AppendFloat(append(line, '\t'), result.Probability(result.Label), 'f', 4, 64)

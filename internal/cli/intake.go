@@ -1,11 +1,21 @@
 package cli
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chaff/chaff/corpus"
+)
 
 // An intake counts what training took from where, and what it left out.
 type intake struct {
 	order  []origin
 	counts map[origin]int
+
+	table   *corpus.Columns // of the last row
+	choices []string        // which columns were read, once for each choice
 }
 
 // An origin is a place, and either the label of documents there or why they
@@ -25,9 +35,31 @@ func (in *intake) add(o origin, n int) {
 func (in *intake) take(place, label string)         { in.add(origin{place: place, label: label}, 1) }
 func (in *intake) skip(place, reason string, n int) { in.add(origin{place: place, reason: reason}, n) }
 
-// lines returns the counts as a table. Past many places, those that gave only
+// noteColumns records the columns that a document's table gave, if there were
+// others to choose from.
+func (in *intake) noteColumns(doc corpus.Document) {
+	c := doc.Columns
+	if c == nil || c == in.table || len(c.Names) <= 2 {
+		return
+	}
+	in.table = c
+	var text []string
+	for _, i := range c.Text {
+		text = append(text, strconv.Quote(c.Names[i]))
+	}
+	choice := "Took the text from " + strings.Join(text, " and ")
+	if c.Label >= 0 {
+		choice += ", and the label from " + strconv.Quote(c.Names[c.Label])
+	}
+	if choice += " (see --text-column and --label-column)."; !slices.Contains(in.choices, choice) {
+		in.choices = append(in.choices, choice)
+	}
+}
+
+// lines returns the choices of columns, and the counts as a table. Past many places, those that gave only
 // one document are summed up, as files named one by one would fill a screen.
 func (in *intake) lines() (lines []string) {
+	lines = slices.Clone(in.choices)
 	width, singles := 0, map[string]int{}
 	for _, o := range in.order {
 		width = max(width, len(printable(o.label)))

@@ -12,6 +12,7 @@ import (
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/mime"
 	"github.com/chaff/chaff/internal/parallel"
+	"github.com/chaff/chaff/internal/rows"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -78,6 +79,9 @@ func (s *sources) read(kind tokenize.Kind, labelled bool) iter.Seq[input] {
 	options.Kind, options.Labelled = kind, labelled
 	return func(yield func(input) bool) {
 		for doc, err := range corpus.Read(list, options) {
+			if len(list) == 1 && doc.Source == list[0].Path && kind != tokenize.Mail && !mime.BeginsWithHeader(doc.Data) && rows.HasHeader(doc.Data) {
+				note("this looks like a table, but is read as one document: to read its rows, give a path that ends in .csv, or add --text-column")
+			}
 			if !yield(input{doc, err}) {
 				return
 			}

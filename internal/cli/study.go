@@ -66,6 +66,7 @@ func (s *study) stream(list []corpus.Source, use func(iter.Seq2[corpus.Document,
 		defer meter.clear()
 		for ; more && yield(in.Document, in.err); in, more = next() {
 			meter.tick()
+			left.noteColumns(in.Document)
 		}
 	})
 	for _, line := range left.lines() {

@@ -17,6 +17,7 @@ import (
 	"github.com/chaff/chaff/internal/program"
 	"github.com/chaff/chaff/internal/spool"
 	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
 )
 
 type trainer struct {
@@ -26,6 +27,7 @@ type trainer struct {
 	dryRun  bool
 
 	settings classifier.Settings // of the model
+	classes  map[string]int      // that it holds already
 	batch    *classifier.Batch
 	last     corpus.Document
 	names    []string // of the batch's documents
@@ -63,10 +65,14 @@ func (t *trainer) run() error {
 	case err == nil:
 		var info models.Info
 		if info, err = file.Info(); err == nil {
+			t.classes = info.Documents
 			t.settings, err = info.Settings.Amend(t.changes)
 		}
 	case errors.Is(err, fs.ErrNotExist) && t.base == "":
 		t.settings, err = t.changes, nil
+		if t.model != "" {
+			err = checkFolder(t.model)
+		}
 	}
 	if err != nil {
 		return err
@@ -109,10 +115,21 @@ func (t *trainer) collect(spill *spool.Buffer) error {
 			t.settings, t.batch = blank.Info().Settings, blank.NewBatch()
 			t.batch.Spill = spill
 		}
+		if t.foreign(doc) {
+			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
+		}
+		t.intake.noteColumns(doc)
 		t.intake.take(doc.Place, doc.Label)
 		t.last, t.names = doc, append(t.names, doc.Source)
 		return t.batch.Add(doc.Label, doc.Document)
 	})
+}
+
+// foreign reports whether a row would add a class to a mail model unasked, as
+// when --model is forgotten: that would spoil the user's filter.
+func (t *trainer) foreign(doc corpus.Document) bool {
+	return doc.Row && t.settings.Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
+		t.classes[doc.Label] == 0 && doc.Label != classifier.Ham && doc.Label != classifier.Spam
 }
 
 func (t *trainer) create() (*models.File, error) {

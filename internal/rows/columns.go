@@ -14,6 +14,56 @@ type columns struct {
 	text  []int
 }
 
+// describe returns the header of a table of some width, whose names may be missing.
+func (c columns) describe(names []string, width int) *Header {
+	h := &Header{Names: make([]string, width), Label: c.label, Text: c.text}
+	copy(h.Names, names)
+	for i, name := range h.Names {
+		if name == "" {
+			h.Names[i] = "column " + strconv.Itoa(i+1)
+		}
+	}
+	return h
+}
+
+// texts returns as many cells as the header has names.
+func (h *Header) texts(cells [][]byte) []string {
+	texts := make([]string, len(h.Names))
+	for i := range texts {
+		texts[i] = string(cell(cells, i))
+	}
+	return texts
+}
+
+// checkText refuses a text that was chosen by a weak name, such as a subject or
+// an address, while the sample has most of its words in a column left unused.
+func (c columns) checkText(names []string, sample []record, opts Options) error {
+	if len(opts.TextColumns) > 0 {
+		return nil
+	}
+	words := func(column int) (n int) {
+		for _, r := range sample {
+			n += len(bytes.Fields(cell(r.cells, column)))
+		}
+		return n
+	}
+	chosen := 0
+	for _, i := range c.text {
+		if name := columnName(names[i]); textRank(name) > 1 && name != "email" {
+			return nil
+		}
+		chosen += words(i)
+	}
+	const proseWords = 5 // more than a date or a person's name has
+	for i := range names {
+		if i != c.label && !slices.Contains(c.text, i) && words(i) > max(chosen, proseWords*len(sample)) {
+			return fmt.Errorf("column %q holds more text than %q; choose one or several with --text-column, by name or number: the columns are %s",
+				names[i], names[c.text[0]], list(names))
+		}
+	}
+	return nil
+}
+
 // row picks a row's label and text from its cells. Missing cells are empty.
 func (c columns) row(line int, cells [][]byte) Row {
 	row := Row{Line: line, Label: cell(cells, c.label)}

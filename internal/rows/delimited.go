@@ -12,6 +12,7 @@ func readDelimited(s *scanner, sample []byte, opts Options, yield func(Row) bool
 	if err != nil {
 		return err
 	}
+	header := l.describe(record{cells: l.header}.names(), l.width)
 	split := splitter{scanner: s, separator: l.separator, literal: l.literal}
 	for split.next() {
 		row := Row{Line: split.start, Outside: true}
@@ -24,6 +25,9 @@ func readDelimited(s *scanner, sample []byte, opts Options, yield func(Row) bool
 				return fmt.Errorf("line %d %w", split.start, err)
 			}
 			row = l.row(split.start, cells)
+			if row.Header = header; opts.KeepCells {
+				row.Cells = header.texts(cells)
+			}
 		}
 		if !yield(row) {
 			break

@@ -37,6 +37,8 @@ func (t trial) withoutHeader(whole trial, opts Options) (l layout, err error) {
 		l.width = 2
 	}
 	switch {
+	case !opts.NeedLabel && l.label < 0 && t.namesIDs(names):
+		return l, undecided("text", names)
 	case !opts.NeedLabel && l.label < 0 && t.onlyPunctuates(l.width):
 		return whole.singleColumn(opts)
 	case l.text != nil && (l.width > 2 || len(l.text) > 1 || l.text[0] > 1):
@@ -106,6 +108,24 @@ func (t trial) holdsLabels(column int) bool {
 func (t trial) holdsIDs(column int) bool {
 	return len(t.records) >= titleRows && t.distinct(column) == len(t.records) &&
 		t.has(column, func(value string) bool { return isProse(value) || strings.ContainsAny(value, "0123456789") })
+}
+
+// namesIDs reports whether the first record is a header above a column of
+// numbers or codes, which shows that the separator does make columns.
+func (t trial) namesIDs(names []string) bool {
+	if len(t.records) < 2 || slices.ContainsFunc(names, isProse) {
+		return false
+	}
+	isCode := func(value string) bool {
+		return strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ")
+	}
+	below := trial{records: t.records[1:]}
+	for i, name := range names {
+		if !isCode(name) && !below.has(i, func(value string) bool { return !isCode(value) }) && below.distinct(i) == len(below.records) {
+			return true
+		}
+	}
+	return false
 }
 
 // onlyPunctuates reports whether the separator is only punctuation in lines of text:

@@ -23,11 +23,20 @@ type object map[string]json.RawMessage
 
 // readJSON reads JSON Lines. Its columns are the keys in the sample.
 func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) error {
-	keys := sampleKeys(sample)
+	objects := sampleObjects(sample)
+	keys := keysOf(objects)
 	cols, err := namedColumns(keys, opts)
 	if err != nil {
 		return err
 	}
+	records := make([]record, len(objects))
+	for i, o := range objects {
+		records[i].cells = o.cells(keys)
+	}
+	if err := cols.checkText(keys, records, opts); err != nil {
+		return err
+	}
+	header := cols.describe(keys, len(keys))
 	used := cols.text
 	if cols.label >= 0 {
 		used = append([]int{cols.label}, used...)
@@ -52,6 +61,9 @@ func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) err
 				}
 			}
 			row = cols.row(s.line, cells)
+			if row.Header = header; opts.KeepCells {
+				row.Cells = header.texts(o.cells(keys))
+			}
 		}
 		if !yield(row) {
 			break
@@ -60,15 +72,25 @@ func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) err
 	return nil
 }
 
-// sampleKeys returns the keys of the first objects, sorted, in one spelling each.
-func sampleKeys(sample []byte) []string {
-	o := object{}
-	n := 0
+// sampleObjects returns the first objects.
+func sampleObjects(sample []byte) (objects []object) {
 	for line := range bytes.Lines(sample) {
-		_ = json.Unmarshal(line, &o) // a bad line is reported when it is read
-		if n++; n == sampleRows {
+		var o object
+		if json.Unmarshal(line, &o) != nil {
+			continue // a bad line is reported when it is read
+		}
+		if objects = append(objects, o); len(objects) == sampleRows {
 			break
 		}
+	}
+	return objects
+}
+
+// keysOf returns the keys of objects, sorted, in one spelling each.
+func keysOf(objects []object) []string {
+	o := object{}
+	for _, other := range objects {
+		maps.Copy(o, other)
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool {
@@ -89,6 +111,18 @@ func (o object) get(key string) json.RawMessage {
 		}
 	}
 	return nil
+}
+
+// cells returns the values of keys as text, and as JSON where there are several.
+func (o object) cells(keys []string) [][]byte {
+	cells := make([][]byte, len(keys))
+	for i, key := range keys {
+		var err error
+		if cells[i], err = scalar(o.get(key)); err != nil {
+			cells[i] = o.get(key)
+		}
+	}
+	return cells
 }
 
 // scalar returns a string, number or boolean as text, also if it is alone in a list.

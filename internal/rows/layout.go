@@ -198,6 +198,8 @@ func (t trial) withHeader(at int, opts Options) (l layout, err error) {
 	names := header.names()
 	l = t.layout
 	l.header, l.start, l.width = header.cells[:len(names)], header.line, len(names)
-	l.columns, err = namedColumns(names, opts)
-	return l, err
+	if l.columns, err = namedColumns(names, opts); err != nil {
+		return l, err
+	}
+	return l, l.checkText(names, t.records[at+1:], opts)
 }

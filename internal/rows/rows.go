@@ -30,6 +30,14 @@ type Options struct {
 	NeedLabel   bool // a table with no label column is refused
 	LabelColumn string
 	TextColumns []string
+	KeepCells   bool // rows have their Cells
+}
+
+// A Header is the columns of a table, and those of them that were chosen.
+type Header struct {
+	Names []string // "column 3" for one that has no name
+	Label int      // an index of Names, or -1 if there is no label
+	Text  []int    // in the order in which they are joined
 }
 
 // A Row is one row that is not empty. Its bytes are never written again.
@@ -37,6 +45,9 @@ type Row struct {
 	Line        int // where it starts, from 1
 	Label, Text []byte
 	Outside     bool // it is a title or the like, and has no label or text
+
+	Header *Header  // shared by a table's rows; nil if it has no columns
+	Cells  []string // one for each of the Header's names, if they were asked for
 }
 
 // Read yields the rows of a table. An error is the last thing yielded.
@@ -65,6 +76,16 @@ func Read(in *chunk.Reader, opts Options) iter.Seq2[Row, error] {
 		}
 		return readDelimited(s, sample, opts, yield)
 	})
+}
+
+// HasHeader reports whether a text starts like a delimited table of several
+// columns and rows, with a usual name for its text.
+func HasHeader(text []byte) bool {
+	l, err := findLayout(text[:min(len(text), sampleSize)], Options{})
+	if err != nil || len(l.header) < 2 {
+		return false
+	}
+	return try(text[:min(len(text), sampleSize)], l.separator, l.literal).usualWidth(1) == l.width
 }
 
 // Lines yields each line that is not blank as the text of a row.
@@ -164,10 +185,23 @@ func withLineFeeds(in *chunk.Reader) *chunk.Reader {
 		return in
 	}
 	sample := in.Peek(sampleSize)
-	if bytes.Count(sample, []byte("\r"))-bytes.Count(sample, []byte("\r\n")) < bytes.Count(sample, []byte("\n")) {
+	if bytes.Count(sample, []byte("\r"))-bytes.Count(sample, []byte("\r\n")) < bytes.Count(sample, []byte("\n")) && !feedsAreQuoted(sample) {
 		return in
 	}
 	return chunk.NewReader(returnsAsLineFeeds{in}, 0)
+}
+
+// feedsAreQuoted reports whether line feeds occur only inside quoted cells, or
+// at the very end.
+func feedsAreQuoted(sample []byte) bool {
+	quoted := false
+	for part := range bytes.SplitSeq(bytes.TrimRight(sample, "\r\n"), []byte(`"`)) {
+		if !quoted && bytes.IndexByte(part, '\n') >= 0 {
+			return false
+		}
+		quoted = !quoted
+	}
+	return true
 }
 
 type returnsAsLineFeeds struct{ io.Reader }

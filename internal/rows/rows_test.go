@@ -56,6 +56,13 @@ func forms() map[string]string {
 	}
 }
 
+func TestCellsWithLineFeedsBetweenReturns(t *testing.T) {
+	got, err := read(strings.NewReader("label,text\rham,\"a\n\nb\nc\nd\"\rspam,e\r"), Options{NeedLabel: true})
+	if want := []string{"ham=a\n\nb\nc\nd", "spam=e"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestEveryFormGivesTheSameRows(t *testing.T) {
 	want := []string{"ham=a, b", "spam=c d", "ham=e"}
 	for name, table := range forms() {

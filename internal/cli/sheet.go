@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/corpus"
+)
+
+// A sheet is the CSV that classify prints: the documents' own columns, and
+// then the results. None of those has a usual name for labels, so that learning
+// from a sheet never takes the model's guesses for the truth unasked.
+type sheet struct{ names []string }
+
+// admit writes the header before the first document, and refuses a later one
+// that has other columns.
+func (s *sheet) admit(out io.Writer, doc corpus.Document) error {
+	names, _ := ownColumns(doc)
+	if s.names == nil {
+		s.names = names
+		_, err := out.Write(csvLine(names, "verdict", "probability", "likeliest", "reason"))
+		return err
+	}
+	if !slices.Equal(names, s.names) {
+		return fmt.Errorf("%s has other columns than what came before it: with --csv, classify it on its own", doc.Source)
+	}
+	return nil
+}
+
+func sheetRow(doc corpus.Document, j spam.Judgement) []byte {
+	_, cells := ownColumns(doc)
+	probability := strconv.FormatFloat(j.Result.Probability(j.Result.Label), 'f', 4, 64)
+	return csvLine(cells, j.Verdict, probability, j.Result.Label, j.Reason)
+}
+
+// ownColumns returns what stands for a document in a sheet.
+func ownColumns(doc corpus.Document) (names, cells []string) {
+	switch {
+	case doc.Columns != nil:
+		return doc.Columns.Names, doc.Cells
+	case doc.Row:
+		return []string{"text"}, []string{string(doc.Data)}
+	}
+	return []string{"source"}, []string{printable(doc.Source)}
+}
+
+func csvLine(own []string, results ...string) []byte {
+	var line bytes.Buffer
+	_ = csv.NewWriter(&line).WriteAll([][]string{slices.Concat(own, results)}) // a buffer cannot fail
+	return line.Bytes()
+}
