@@ -34,7 +34,7 @@ func main() {
 func home(t *testing.T) string {
 	dir := t.TempDir()
 	testkit.Check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
-	files := map[string]string{"missed.eml": read("../examples/new/phish.eml"), "tickets.csv": "category,text\n"}
+	files := map[string]string{"missed.eml": read("../examples/new/phish.eml"), "tickets.csv": "category,text\n", "open.csv": "id,text\n1,wrong invoice\n"}
 	for i := range 12 {
 		files[fmt.Sprintf("Maildir/cur/%d:2,S", i)] = string(testkit.Message("ham", i))
 		files[fmt.Sprintf("Maildir/.Junk/cur/%d:2,S", i)] = string(testkit.Message("spam", i))

@@ -56,8 +56,9 @@ func (in *intake) noteColumns(doc corpus.Document) {
 	}
 }
 
-// lines returns the choices of columns, and the counts as a table. Past many places, those that gave only
-// one document are summed up, as files named one by one would fill a screen.
+// lines returns the choices of columns, and the counts as a table. Past many
+// places, those that gave only one document are summed up, as files named one
+// by one would fill a screen.
 func (in *intake) lines() (lines []string) {
 	lines = slices.Clone(in.choices)
 	width, singles := 0, map[string]int{}

@@ -103,8 +103,12 @@ func (m *meter) tick() {
 		return
 	}
 	m.next = now.Add(200 * time.Millisecond)
+	m.show(plural(m.count, "document") + " read")
+}
+
+func (m *meter) show(text string) {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		fmt.Fprintf(os.Stderr, "%d documents read\r", m.count)
+		fmt.Fprint(os.Stderr, text, "\r")
 		m.shown = true
 	}
 }

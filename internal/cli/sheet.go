@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/corpus"
@@ -50,7 +51,22 @@ func ownColumns(doc corpus.Document) (names, cells []string) {
 }
 
 func csvLine(own []string, results ...string) []byte {
+	cells := slices.Concat(own, results)
+	for i, cell := range cells {
+		cells[i] = inert(cell)
+	}
 	var line bytes.Buffer
-	_ = csv.NewWriter(&line).WriteAll([][]string{slices.Concat(own, results)}) // a buffer cannot fail
+	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a buffer cannot fail
 	return line.Bytes()
+}
+
+// inert keeps a cell text: a spreadsheet would run one that starts like a
+// formula, and a terminal would obey an escape.
+func inert(cell string) string {
+	cell = strings.ReplaceAll(cell, "\x1b", `\x1b`)
+	start := strings.TrimLeft(cell, " \t\r\n")
+	if start == "" || !strings.Contains("=+-@", start[:1]) || strings.Trim(start[1:], "0123456789., ") == "" && start[0] != '=' {
+		return cell
+	}
+	return "'" + cell
 }

@@ -144,6 +144,11 @@ func (t *trainer) create() (*models.File, error) {
 }
 
 func (t *trainer) learn(file *models.File) error {
+	const longBatch = 10_000
+	meter := newMeter()
+	if len(t.names) >= longBatch {
+		meter.show("learning " + plural(len(t.names), "document"))
+	}
 	var configured, report classifier.Report
 	var info classifier.Info
 	err := file.Update(func(m *classifier.Model) (err error) {
@@ -157,7 +162,7 @@ func (t *trainer) learn(file *models.File) error {
 		info = m.Info()
 		return err
 	})
-	if err != nil {
+	if meter.clear(); err != nil {
 		return err
 	}
 	report.Dropped += configured.Dropped
