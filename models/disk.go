@@ -32,13 +32,41 @@ func resolve(path string) string {
 // lock waits until no other writer has the model, and returns its real path.
 // The system frees the lock of a process that dies, so none is ever stale.
 func lock(path string) (resolved string, unlock func(), err error) {
-	path = resolve(path)
-	held, err := lockFile(path)
-	if err != nil {
-		return "", nil, fmt.Errorf("cannot write the model %s: %w", path, err)
+	for {
+		resolved = resolve(path)
+		held, err := lockFile(resolved)
+		if err != nil {
+			return "", nil, fmt.Errorf("cannot write the model %s: %w", resolved, err)
+		}
+		if resolve(path) == resolved {
+			_ = os.Remove(tempPath(resolved)) // left by a writer that was killed, if at all
+			return resolved, func() { _ = held.Close() }, nil
+		}
+		_ = held.Close() // a link was pointed elsewhere during the wait
 	}
-	_ = os.Remove(tempPath(path)) // left by a writer that was killed, if at all
-	return path, func() { _ = held.Close() }, nil
+}
+
+// unchanged fails unless the file at path is still old, which is nil if there
+// was none. The lock does not stop a person from restoring a backup.
+func unchanged(path string, old, now fs.FileInfo) error {
+	if !sameContent(old, now) {
+		return fmt.Errorf("another program replaced %s during the change, so try again", path)
+	}
+	return nil
+}
+
+// appendTo adds a record to the file that old describes, and to no other.
+func appendTo(path string, old fs.FileInfo, record []byte) error {
+	return writeAndSync(path, os.O_APPEND, func(file *os.File) error {
+		now, err := file.Stat()
+		if err == nil {
+			err = unchanged(path, old, now)
+		}
+		if err == nil {
+			_, err = file.Write(record)
+		}
+		return err
+	})
 }
 
 // tempPath returns where the holder of the lock builds the next file.
@@ -62,6 +90,12 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 		}
 		return write(file)
 	})
+	if err == nil {
+		now, _ := os.Stat(path) // nil if there is none
+		if err = unchanged(path, old, now); err != nil {
+			err = fmt.Errorf("nothing was saved: %w", err)
+		}
+	}
 	if err == nil {
 		err = rename(temp, path)
 	}

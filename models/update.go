@@ -87,10 +87,7 @@ func (m *mapping) save(path string, next stamp) error {
 			return err
 		}
 		if !tooLong(log, m.logSize+len(record), image.Settings) {
-			return writeAndSync(path, os.O_APPEND, func(file *os.File) error {
-				_, err := file.Write(record)
-				return err
-			})
+			return appendTo(path, m.stat, record)
 		}
 	}
 	if err := verify(m.image); err != nil { // a refit does not read the old table
