@@ -81,11 +81,11 @@ func (b *Batch) Add(label string, doc Document) error {
 	if b.Spill == nil || b.held < maxHeld {
 		m.Packed, b.held = d.Packed, b.held+len(d.Packed)
 	} else {
-		if _, err := b.Spill.Write(d.Packed); err != nil {
+		m.spillAt = b.spilled
+		m.spillSize, err = b.Spill.Write(d.Packed)
+		if b.spilled += int64(m.spillSize); err != nil {
 			return err
 		}
-		m.spillAt, m.spillSize = b.spilled, len(d.Packed)
-		b.spilled += int64(len(d.Packed))
 	}
 	b.index[d.Identity], b.members = len(b.members), append(b.members, m)
 	return nil

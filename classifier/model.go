@@ -115,9 +115,6 @@ func (m *Model) read(f func(own, base *state) error) (err error) {
 // same kind, method and language takes one. It holds no text, and using it
 // costs no second reading.
 func (m *Model) Digest(doc Document) (Document, error) {
-	if doc.Digest != nil && doc.Digest.Settings == m.reading {
-		return Document{Digest: doc.Digest}, nil
-	}
 	w := m.worker()
 	defer m.workers.Put(w)
 	digest, err := w.tokenizer.Digest(doc)

@@ -1,9 +1,11 @@
 package tokenize
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -20,7 +22,7 @@ type Digest struct {
 // Digest returns the digest of doc.
 func (t *Tokenizer) Digest(doc Document) (*Digest, error) {
 	if doc.Digest != nil {
-		return doc.Digest, t.accept(doc.Digest)
+		return doc.Digest, cmp.Or(t.accept(doc.Digest), checkPacked(doc.Digest.Packed))
 	}
 	id, err := t.Identity(doc)
 	if err != nil {
@@ -36,6 +38,9 @@ func (t *Tokenizer) Digest(doc Document) (*Digest, error) {
 func (t *Tokenizer) accept(d *Digest) error {
 	if d.Settings != t.settings {
 		return fmt.Errorf("the document was digested with the settings %+v, but the model's are %+v", d.Settings, t.settings)
+	}
+	if d.Version < 0 || d.Version > math.MaxInt32 {
+		return fmt.Errorf("the document's digest has the impossible version %d", d.Version)
 	}
 	return nil
 }
@@ -85,24 +90,51 @@ func (f *Features) pack() []byte {
 
 var errPacked = errors.New("the packed features are malformed")
 
+// cutZone splits off the packed features of one zone.
+func cutZone(packed []byte) (bitmap, words, rest []byte, err error) {
+	count, size := binary.Uvarint(packed)
+	if size <= 0 || count > 2*maxFeatures-1 {
+		return nil, nil, nil, errPacked
+	}
+	n := int(count)
+	if packed = packed[size:]; n == 0 {
+		return nil, nil, packed, nil
+	}
+	middle, end := bitmapSize(n), bitmapSize(n)+4*n
+	if len(packed) < end {
+		return nil, nil, nil, errPacked
+	}
+	return packed[:middle], packed[middle:end], packed[end:], nil
+}
+
+// checkPacked returns the error that Unpack would, at a fraction of its cost.
+func checkPacked(packed []byte) error {
+	for range Zones {
+		bitmap, words, rest, err := cutZone(packed)
+		set := 0
+		for _, b := range bitmap {
+			set += bits.OnesCount8(b)
+		}
+		if err != nil || set < len(words)/4 {
+			return errPacked
+		}
+		packed = rest
+	}
+	return nil
+}
+
 // Unpack replaces the features with those of a Digest, reusing their memory.
 func (f *Features) Unpack(packed []byte) error {
 	for zone := range f {
-		count, size := binary.Uvarint(packed)
-		if size <= 0 || count > 2*maxFeatures-1 {
-			return errPacked
+		bitmap, words, rest, err := cutZone(packed)
+		if err != nil {
+			return err
 		}
-		n := int(count)
-		if packed, f[zone] = packed[size:], f[zone][:0]; n == 0 {
-			continue
-		}
-		if len(packed) < bitmapSize(n)+4*n {
-			return errPacked
-		}
-		list, words, i := slices.Grow(f[zone], n)[:n], packed[bitmapSize(n):][:4*n], 0
-		for at := 0; at < bitmapSize(n); at += 8 {
+		n := len(words) / 4
+		list, i := slices.Grow(f[zone][:0], n)[:n], 0
+		for at := 0; at < len(bitmap); at += 8 {
 			var chunk [8]byte
-			copy(chunk[:], packed[at:bitmapSize(n)])
+			copy(chunk[:], bitmap[at:])
 			for set := binary.LittleEndian.Uint64(chunk[:]); set != 0 && i < n; set &= set - 1 {
 				group := Feature(8*at+bits.TrailingZeros64(set)-i) % groups
 				list[i] = group<<groupShift | Feature(binary.LittleEndian.Uint32(words[4*i:]))<<1 | Feature(zone)
@@ -112,7 +144,7 @@ func (f *Features) Unpack(packed []byte) error {
 		if i != n {
 			return errPacked
 		}
-		f[zone], packed = list, packed[bitmapSize(n)+4*n:]
+		f[zone], packed = list, rest
 	}
 	return nil
 }
