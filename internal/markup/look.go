@@ -2,6 +2,7 @@ package markup
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/chaff/chaff/internal/mime"
@@ -13,6 +14,9 @@ type look struct {
 	invisible, tiny   bool // inherited, but a child can undo them
 	color, background color
 }
+
+// doubtful is the look of an element whose style cannot be known.
+var doubtful = look{color: unknown, background: unknown}
 
 // A color is 0xRRGGBB or one of the constants.
 type color int32
@@ -41,7 +45,7 @@ func (c color) near(d color) bool {
 }
 
 // restyle applies the current tag to l, which holds what it inherits.
-func (r *Reader) restyle(l *look, name []byte) {
+func (r *Reader) restyle(l *look, name []byte, kind elementKind) {
 	if l.gone {
 		return
 	}
@@ -52,34 +56,51 @@ func (r *Reader) restyle(l *look, name []byte) {
 		l.background = unknown
 	}
 	var inline []byte
-	var conditional bool
-	for _, a := range r.attributes {
+	var picture bool
+	doubt := len(r.attributes) == maxAttributes
+	for i, a := range r.attributes {
 		switch string(a.Name) {
 		case "style":
-			inline = a.Value
+			if r.first(i) {
+				inline = a.Value
+			}
 		case "class":
-			conditional = r.sheet.apply(l, '.', a.Value) || conditional
+			doubt = r.first(i) && r.sheet.apply(l, pack(name), '.', a.Value) || doubt
 		case "id":
-			conditional = r.sheet.apply(l, '#', a.Value) || conditional
+			doubt = r.first(i) && r.sheet.apply(l, pack(name), '#', a.Value) || doubt
 		case "hidden":
 			l.gone = true
-		case "color", "text":
-			l.color = parseColor(a.Value)
+		case "color":
+			if string(name) == "font" && r.first(i) {
+				l.color = parseColor(a.Value)
+			}
+		case "text":
+			if string(name) == "body" && r.first(i) {
+				l.color = parseColor(a.Value)
+			}
 		case "bgcolor":
-			l.setBackground(parseColor(a.Value))
+			if (kind&(grid|cell) != 0 || string(name) == "body" || string(name) == "marquee") && r.first(i) {
+				l.setBackground(parseColor(a.Value))
+			}
+		case "background":
+			picture = true
 		case "size":
 			l.tiny = false
 		}
 	}
-	for _, a := range r.attributes {
-		if string(a.Name) == "background" {
-			l.background = unknown
-		}
+	if picture {
+		l.background = unknown
 	}
 	l.declare(inline)
-	if conditional {
-		*l = look{color: unknown, background: unknown}
+	if doubt {
+		*l = doubtful
 	}
+}
+
+// first reports whether no attribute before the i-th has its name. Browsers
+// ignore the later ones.
+func (r *Reader) first(i int) bool {
+	return !slices.ContainsFunc(r.attributes[:i], func(a Attribute) bool { return bytes.Equal(a.Name, r.attributes[i].Name) })
 }
 
 func (l *look) setBackground(c color) {
@@ -90,7 +111,8 @@ func (l *look) setBackground(c color) {
 
 // declare applies a list of CSS declarations.
 func (l *look) declare(css []byte) {
-	var flat, clipped, faded, away, image bool
+	var flat, clipped, faded, away, offset, positioned, image bool
+	all, before := css, *l
 	var buf [24]byte
 	for len(css) > 0 {
 		var name, value []byte
@@ -102,9 +124,9 @@ func (l *look) declare(css []byte) {
 		value = value[skipSpace(value, 0):]
 		switch string(mime.AppendLower(buf[:0], name)) {
 		case "display":
-			l.gone = mime.HasPrefixFold(value, "none")
+			l.gone = isKeyword(value, "none")
 		case "visibility":
-			l.invisible = mime.HasPrefixFold(value, "hidden") || mime.HasPrefixFold(value, "collapse")
+			l.invisible = isKeyword(value, "hidden") || isKeyword(value, "collapse")
 		case "opacity":
 			n, _, ok := parseLength(value)
 			faded = ok && n < 0.05
@@ -119,8 +141,13 @@ func (l *look) declare(css []byte) {
 			n, _, ok := parseLength(value)
 			flat = flat || ok && n == 0
 		case "overflow":
-			clipped = mime.HasPrefixFold(value, "hidden")
-		case "left", "top", "text-indent", "margin-left":
+			clipped = isKeyword(value, "hidden")
+		case "position":
+			positioned = !isKeyword(value, "static")
+		case "left", "top":
+			n, _, ok := parseLength(value)
+			offset = offset || ok && n <= -999
+		case "text-indent", "margin-left":
 			n, _, ok := parseLength(value)
 			away = away || ok && n <= -999
 		case "color":
@@ -132,10 +159,54 @@ func (l *look) declare(css []byte) {
 			image = true
 		}
 	}
-	l.gone = l.gone || flat && clipped || faded || away
+	l.gone = l.gone || flat && clipped || faded || away || offset && positioned
 	if image {
 		l.background = unknown
 	}
+	if *l != before && !l.visible() && enclosesSemicolon(all) {
+		*l = doubtful
+	}
+}
+
+// enclosesSemicolon reports whether some semicolon in css ends no declaration,
+// being escaped, or inside a string, brackets or a comment.
+func enclosesSemicolon(css []byte) bool {
+	for i := 0; i < len(css); i++ {
+		var closer string
+		switch c := css[i]; {
+		case c == '\'':
+			closer = "'"
+		case c == '"':
+			closer = `"`
+		case c == '(':
+			closer = ")"
+		case c == '[':
+			closer = "]"
+		case c == '{':
+			closer = "}"
+		case c == '/' && bytes.HasPrefix(css[i:], []byte("/*")):
+			closer, i = "*/", i+1
+		case c == '\\' && bytes.HasPrefix(css[i+1:], []byte(";")):
+			return true
+		default:
+			continue
+		}
+		inside, _, _ := bytes.Cut(css[i+1:], []byte(closer))
+		if bytes.IndexByte(inside, ';') >= 0 {
+			return true
+		}
+		i += len(inside) + len(closer)
+	}
+	return false
+}
+
+// isKeyword reports whether a declaration's value is the lower-case word.
+func isKeyword(value []byte, word string) bool {
+	if !mime.HasPrefixFold(value, word) {
+		return false
+	}
+	rest := bytes.TrimSpace(value[len(word):])
+	return len(rest) == 0 || rest[0] == '!' || rest[0] == '/'
 }
 
 func (l *look) setFontSize(value []byte) {
@@ -147,7 +218,7 @@ func (l *look) setFontSize(value []byte) {
 		l.tiny = l.tiny || n < 0.1
 	case mime.HasPrefixFold(unit, "%"):
 		l.tiny = l.tiny || n < 10
-	case mime.HasPrefixFold(unit, "p"): // px or pt
+	case mime.HasPrefixFold(unit, "px"), mime.HasPrefixFold(unit, "pt"):
 		l.tiny = n < 2
 	default:
 		l.tiny = n == 0

@@ -8,6 +8,7 @@ package markup
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/chaff/chaff/internal/mime"
 )
@@ -38,15 +39,10 @@ type Reader struct {
 	look     look // of text at the cursor
 	sheet    stylesheet
 	entities map[string]string
-	unclosed bool // an unseen element had no end tag
+	unclosed bool // an unseen or framed element had no end tag
 
 	names      []byte // the current tag's name and its attributes' names
 	attributes []Attribute
-}
-
-type element struct {
-	name  uint64 // see pack
-	outer look
 }
 
 // Read returns the text of html and calls tag with the attributes of each
@@ -54,8 +50,13 @@ type element struct {
 func (r *Reader) Read(html []byte, tag func([]Attribute)) Page {
 	r.page = Page{Text: r.page.Text[:0]}
 	r.open, r.look = r.open[:0], look{color: unknown, background: white}
-	r.sheet.reset()
+	r.sheet.reset(len(html))
 	r.unclosed = false
+	r.read(html, tag)
+	return r.page
+}
+
+func (r *Reader) read(html []byte, tag func([]Attribute)) {
 	for len(html) > 0 {
 		if html[0] != '<' {
 			i := bytes.IndexByte(html, '<')
@@ -84,24 +85,33 @@ func (r *Reader) Read(html []byte, tag func([]Attribute)) Page {
 			html = html[1:]
 		}
 	}
-	return r.page
 }
 
 func (r *Reader) text(text []byte) {
-	if r.look.visible() {
+	switch {
+	case r.look.visible():
 		r.page.Text = r.AppendText(r.page.Text, text)
-	} else if !r.page.Hidden && len(bytes.TrimSpace(text)) > 0 {
+	case len(bytes.TrimSpace(text)) == 0:
+	case r.contentLook().visible():
+		r.page.Text = append(r.AppendText(r.page.Text, text), '\n')
+	default:
 		r.page.Hidden = true
 	}
 }
 
 // start opens an element and returns the HTML that follows its tag or, for an
-// element whose content is not shown, its content.
+// element whose content is not ordinary HTML, its content.
 func (r *Reader) start(name, rest []byte, tag func([]Attribute)) []byte {
 	kind := kindOf(name)
 	r.closeImplied(name, kind)
-	inner := r.look
-	r.restyle(&inner, name)
+	inner, inTable := r.look, kind&(rows|row|cell) != 0
+	if !inTable {
+		inner = r.contentLook()
+	}
+	r.restyle(&inner, name, kind)
+	if inTable && !inner.visible() && r.look.visible() && r.innermost(table, 0) < 0 {
+		inner = r.look // browsers ignore the tag
+	}
 	if !inner.gone {
 		tag(r.attributes)
 		r.separate(kind)
@@ -121,22 +131,48 @@ func (r *Reader) start(name, rest []byte, tag func([]Attribute)) []byte {
 		return rest
 	}
 	if len(r.open) == maxOpen {
-		r.open, inner = r.open[:0], look{color: unknown, background: unknown}
+		r.open, inner = r.open[:0], doubtful
 	}
-	r.open, r.look = append(r.open, element{pack(name), r.look}), inner
-	return rest
+	r.open, r.look = append(r.open, element{pack(name), kind, r.look}), inner
+	if kind&(literal|framed) == 0 {
+		return rest
+	}
+	content, after, closed := []byte(nil), []byte(nil), false
+	if kind&literal != 0 || !r.unclosed {
+		content, after, closed = cutElement(rest, name)
+	}
+	switch {
+	case kind&literal != 0 && closed:
+		r.text(content)
+	case kind&literal != 0:
+		r.text(rest)
+	case closed:
+		r.read(content, tag) // which has no end tag of this name, so the depth is bounded
+		r.unclosed = false
+	default:
+		r.unclosed = true
+		return rest
+	}
+	return after
 }
 
 func (r *Reader) end(name []byte) {
-	if kind := kindOf(name); !r.look.gone {
+	kind := kindOf(name)
+	if !r.look.gone {
 		r.separate(kind)
 	}
 	packed := pack(name)
 	for i := len(r.open) - 1; i >= 0; i-- {
-		if r.open[i].name == packed {
-			r.closeFrom(i)
-			return
+		if r.open[i].name != packed && r.open[i].kind&kind&heading == 0 {
+			continue
 		}
+		// Browsers ignore an end tag that reaches out of a table's cell, so the
+		// cell's background may go on.
+		stray := kind&(grid|cell) == 0 && slices.ContainsFunc(r.open[i:], func(e element) bool { return e.kind&cell != 0 })
+		if r.closeFrom(i); stray {
+			r.look.background = unknown
+		}
+		return
 	}
 }
 
@@ -144,70 +180,6 @@ func (r *Reader) separate(kind elementKind) {
 	if text := r.page.Text; kind&block != 0 && len(text) > 0 && text[len(text)-1] != '\n' {
 		r.page.Text = append(text, '\n')
 	}
-}
-
-func (r *Reader) closeFrom(i int) {
-	r.look, r.open = r.open[i].outer, r.open[:i]
-}
-
-// closeImplied closes the element whose end tag HTML lets authors leave out
-// before this one: a paragraph before a block, a cell before a cell, and so on.
-func (r *Reader) closeImplied(name []byte, kind elementKind) {
-	if kind&block == 0 || string(name) == "br" || string(name) == "img" {
-		return
-	}
-	for i := len(r.open) - 1; i >= 0; i-- {
-		var closes bool
-		switch r.open[i].name {
-		case 'p':
-			closes = true
-		case 'l'<<8 | 'i':
-			closes = string(name) == "li"
-		case 't'<<8 | 'd', 't'<<8 | 'h':
-			closes = string(name) == "td" || string(name) == "th" || string(name) == "tr"
-		case 't'<<8 | 'r':
-			closes = string(name) == "tr"
-		case 'a', 'b', 'i', 'u', 'f'<<24 | 'o'<<16 | 'n'<<8 | 't', 's'<<24 | 'p'<<16 | 'a'<<8 | 'n':
-			continue
-		}
-		if !closes {
-			return
-		}
-		r.closeFrom(i)
-	}
-}
-
-// pack turns the last eight bytes of a name into a number.
-func pack(name []byte) (packed uint64) {
-	for _, c := range name {
-		packed = packed<<8 | uint64(c)
-	}
-	return packed
-}
-
-type elementKind uint8
-
-const (
-	block  elementKind = 1 << iota // words do not run across its edges
-	void                           // has no content
-	unseen                         // its content is not shown
-)
-
-func kindOf(name []byte) elementKind {
-	switch string(name) {
-	case "p", "div", "td", "th", "tr", "table", "tbody", "thead", "tfoot", "caption", "li", "ul", "ol", "dl", "dt", "dd",
-		"h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "center", "address", "form", "fieldset", "option",
-		"select", "textarea", "button", "section", "article", "aside", "header", "footer", "nav", "main", "figure",
-		"figcaption", "details", "summary", "body", "marquee":
-		return block
-	case "br", "hr", "img", "input":
-		return block | void
-	case "meta", "link", "base", "area", "col", "embed", "source", "track", "param", "wbr":
-		return void
-	case "style", "script", "title", "template":
-		return unseen
-	}
-	return 0
 }
 
 // cutElement splits html at the end tag of the named element.

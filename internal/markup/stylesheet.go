@@ -4,27 +4,35 @@ import (
 	"bytes"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/chaff/chaff/internal/mime"
 )
 
 // maxRule bounds the declarations kept for one selector, which are read again
 // for each element that matches it.
 const maxRule = 256
 
+// rulesPerByte bounds the bytes of declarations that are applied for each byte
+// of a page. Past it, what a class or ID does is in doubt.
+const rulesPerByte = 16
+
 // A stylesheet holds the rules of a page's style elements that select by one
 // class or ID, which is how mail hides text when it does not do so inline.
 type stylesheet struct {
 	rules  map[uint64]rule
 	paints bool // some rule sets a background, so inherited ones are in doubt
+	budget int  // bytes of declarations that may still be applied
 }
 
 type rule struct {
 	declarations []byte
-	conditional  bool // it is displayed on some screens or in some places only
+	element      uint64 // the packed name of those that it selects, or 0 for all
+	conditional  bool   // it is displayed on some screens or in some places only
 }
 
-func (s *stylesheet) reset() {
+func (s *stylesheet) reset(pageSize int) {
 	clear(s.rules)
-	s.paints = false
+	s.paints, s.budget = false, rulesPerByte*pageSize
 }
 
 func (s *stylesheet) add(css []byte) {
@@ -61,17 +69,28 @@ func (s *stylesheet) addRule(selector, declarations []byte, conditional bool) {
 		s.rules = map[uint64]rule{}
 	}
 	key := ruleKey(selector[mark], selector[mark+1:])
-	s.rules[key] = rule{declarations, conditional || s.rules[key].conditional}
+	start := mark
+	for start > 0 && (isLetter(selector[start-1]) || selector[start-1]-'0' < 10) {
+		start--
+	}
+	var buf [16]byte
+	element := pack(mime.AppendLower(buf[:0], selector[start:mark]))
+	s.rules[key] = rule{declarations, element, conditional || s.rules[key].conditional}
 }
 
 // apply applies the rules for a class or ID attribute, and reports whether
 // the element's display depends on something that cannot be known here.
-func (s *stylesheet) apply(l *look, mark byte, names []byte) (conditional bool) {
+func (s *stylesheet) apply(l *look, element uint64, mark byte, names []byte) (conditional bool) {
 	for len(names) > 0 && len(s.rules) > 0 {
 		var name []byte
 		name, names = cutByte(names, ' ')
 		r := s.rules[ruleKey(mark, name)]
-		l.declare(r.declarations)
+		if len(r.declarations) > s.budget {
+			return true
+		}
+		if s.budget -= len(r.declarations); r.element == 0 || r.element == element {
+			l.declare(r.declarations)
+		}
 		conditional = conditional || r.conditional
 	}
 	return conditional
