@@ -39,7 +39,7 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 	t.links = t.links[:0]
 	page := t.html.Read(p.Text, t.readTag)
 	t.readBody(page.Text)
-	t.scan(t.links, style{})
+	t.scan(t.allow(t.links, &t.linksLeft, mime.TextTooLarge), style{})
 	if page.Hidden {
 		t.addFact("hidden text")
 	}
@@ -76,7 +76,7 @@ func (t *Tokenizer) addLink(target []byte) {
 	if mime.HasPrefixFold(target, "data:") {
 		target, _, _ = bytes.Cut(target, []byte(","))
 	}
-	if len(t.links) < maxText {
+	if len(t.links) <= t.linksLeft {
 		t.links = append(t.html.AppendText(t.links, target[:min(len(target), maxLink)]), '\n')
 	}
 }

@@ -24,7 +24,7 @@ const Version = 1
 
 // Limits on what is read of one document. Going past one is itself a feature.
 const (
-	maxText       = 1 << 20  // bytes of visible text
+	maxText       = 1 << 20  // bytes of visible text, and of link targets
 	maxHeaderText = 64 << 10 // bytes of header values
 	maxFeatures   = 1 << 20  // in a zone, with repeats
 )
@@ -65,6 +65,7 @@ type Tokenizer struct {
 
 	phrasesLeft          int
 	textLeft, headerLeft int
+	linksLeft            int
 	excess               mime.Excess
 
 	walker mime.Walker
@@ -109,7 +110,8 @@ func (t *Tokenizer) Features(doc Document) (Features, error) {
 	for zone := range t.found {
 		t.found[zone] = t.found[zone][:0]
 	}
-	t.textLeft, t.headerLeft, t.excess, t.foreign = maxText, maxHeaderText, 0, undecided
+	t.textLeft, t.linksLeft, t.headerLeft = maxText, maxText, maxHeaderText
+	t.excess, t.foreign = 0, undecided
 	var err error
 	if t.settings.Kind == Mail {
 		t.phrasesLeft = mailPhrases

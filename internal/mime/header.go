@@ -1,10 +1,18 @@
 package mime
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
-// MaxFields is the most fields that a Header lists. Past it, only the fields
-// that say how to read the body are listed, so padding cannot hide them.
-const MaxFields = 1000
+// maxFields is the most fields that a Header lists, besides the essential ones.
+const maxFields = 1000
+
+// essential are the fields that identify a message or say how to read its body.
+// The first of each is listed wherever it is, so that padding cannot hide it.
+var essential = [...]string{
+	"from", "to", "date", "message-id", "subject", "content-type", "content-transfer-encoding", "content-disposition",
+}
 
 // maxStrayLines is the longest run of unindented lines that is still taken
 // for the continuation of a field.
@@ -25,7 +33,7 @@ func (f Field) Is(name string) bool {
 type Header struct {
 	Fields []Field
 	Size   int  // bytes before the body, the blank line included
-	Excess bool // there were more than MaxFields
+	Excess bool // there were more than maxFields
 }
 
 // Parse reads the header at the start of b, which may be empty. It skips a
@@ -36,15 +44,20 @@ type Header struct {
 func (h *Header) Parse(b []byte) {
 	h.Fields, h.Excess = h.Fields[:0], false
 	at := envelopeSize(b)
+	var listed [len(essential)]bool // past the limit
 	for name, colon := fieldName(b[at:]); name != nil; {
 		f, start := Field{Name: name}, at+colon+1
 		at, name, colon = fieldEnd(b, start)
 		f.Value = bytes.TrimSpace(b[start:at])
-		if len(h.Fields) < MaxFields || (f.Is("content-type") || f.Is("content-transfer-encoding")) && len(h.Fields) < 2*MaxFields {
-			h.Fields = append(h.Fields, f)
-		} else {
+		if len(h.Fields) >= maxFields {
 			h.Excess = true
+			i := slices.IndexFunc(essential[:], f.Is)
+			if i < 0 || listed[i] {
+				continue
+			}
+			listed[i] = true
 		}
+		h.Fields = append(h.Fields, f)
 	}
 	h.Size = at + blankLine(b[at:])
 }

@@ -2,7 +2,7 @@
 //
 // It never gives up. Stricter parsers stop at a missing boundary or a stray
 // byte, which lets a sender hide text from a filter that a mail reader shows.
-// docs/mail.md lists where it departs from the RFCs.
+// docs/reading.md lists where it departs from the RFCs.
 package mime
 
 import (
@@ -12,8 +12,8 @@ import (
 
 // Limits on the shape of a message. What lies past them is read as plain text.
 const (
-	MaxDepth = 64
-	MaxParts = 5000
+	maxDepth = 64
+	maxParts = 5000
 
 	// maxEncodedDepth bounds attached messages in base64 or quoted-printable
 	// inside one another, each of which needs a buffer.
@@ -121,7 +121,7 @@ func (w *Walker) walk(depth int, visit func(*Part)) {
 		}
 		parent := w.open[len(w.open)-1]
 		depth, message, digest = parent.depth+1, false, parent.digest
-		if w.parts >= MaxParts {
+		if w.parts >= maxParts {
 			w.excess |= TooManyParts
 			w.open = w.open[:0]
 		}
@@ -131,9 +131,9 @@ func (w *Walker) walk(depth int, visit func(*Part)) {
 // within reports whether a container at this depth may be opened.
 func (w *Walker) within(depth int) bool {
 	switch {
-	case depth >= MaxDepth:
+	case depth >= maxDepth:
 		w.excess |= TooDeep
-	case w.parts >= MaxParts:
+	case w.parts >= maxParts:
 		w.excess |= TooManyParts
 	default:
 		return true

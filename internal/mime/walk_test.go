@@ -98,13 +98,13 @@ func TestEncodedWords(t *testing.T) {
 
 func TestTextPastALimitIsStillRead(t *testing.T) {
 	var deep strings.Builder
-	for i := range MaxDepth + 10 {
+	for i := range maxDepth + 10 {
 		fmt.Fprintf(&deep, "Content-Type: multipart/mixed; boundary=b%d\n\n--b%d\n", i, i)
 	}
 	for message, want := range map[string]Excess{
 		deep.String() + "\nhello": TooDeep,
-		mixed + strings.Repeat("--b\nContent-Type: image/png\n\nx\n", MaxParts+10) + "--b\n\nhello": TooManyParts,
-		strings.Repeat("X-Pad: x\n", 3*MaxFields) + in64 + encoded("hello"):                         HeaderTooLarge,
+		mixed + strings.Repeat("--b\nContent-Type: image/png\n\nx\n", maxParts+10) + "--b\n\nhello": TooManyParts,
+		strings.Repeat("X-Pad: x\n", 3*maxFields) + in64 + encoded("hello"):                         HeaderTooLarge,
 		mixed + "--b\n\n" + strings.Repeat(" ", Window+10) + "\n--b\n\nhello":                       TextTooLarge,
 	} {
 		if got, excess := textOf([]byte(message), nil); !strings.HasSuffix(got, "hello") || excess != want {
