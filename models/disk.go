@@ -107,14 +107,14 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 
 func writeAndSync(path string, flag int, write func(*os.File) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|nonblocking|flag, 0o600)
-	if err == nil {
-		if err = write(file); err == nil {
-			err = file.Sync()
-		}
-		err = errors.Join(err, file.Close())
-	}
 	if err != nil {
 		return fmt.Errorf("nothing was saved: %w", err)
+	}
+	if err := write(file); err != nil {
+		return fmt.Errorf("nothing was saved: %w", errors.Join(err, file.Close()))
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return fmt.Errorf("the change may not be on disk, so repeat it: %w", err)
 	}
 	return nil
 }

@@ -56,7 +56,8 @@ func open(h *handle) (*File, error) {
 }
 
 // Over returns f as a personal model whose prior is base, as Model.Over does.
-// The result shares f's file, and closing either closes both.
+// The result shares f's file, and closing either closes both. Only base's own
+// file is used, not one that it is over in turn.
 func (f *File) Over(base *File) *File { return &File{f.handle, base.handle} }
 
 // Close frees the file's mapping once the calls in progress have returned.

@@ -125,7 +125,7 @@ func Decode(data []byte) (*classifier.Model, error) {
 	return v.model, nil
 }
 
-// Write writes a whole model.
+// Write writes a whole model. Neither it nor Export includes a base.
 func Write(w io.Writer, m *classifier.Model) error { return encode(w, m, stamp{}, false) }
 
 // Export writes a model's counts alone. The result classifies as the model

@@ -1,6 +1,7 @@
 package models_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/tokenize"
 )
 
 // The files in testdata were written by the first release, and must never be
@@ -55,5 +57,14 @@ func TestADocumentFromAnOlderTokenizerIsRefreshed(t *testing.T) {
 	stale := scores(file)
 	if testkit.Check(t, file.Update(trainRange(0, 40))); stale == want || scores(file) != want {
 		t.Error("training again did not replace the document's features")
+	}
+}
+
+func TestTheIdentityOfATextIsPinned(t *testing.T) {
+	// The start of the SHA-256 of "t" and the text.
+	want := fmt.Sprintf("%.16x", sha256.Sum256([]byte("tcafé\nnoir")))
+	m := testkit.Must(classifier.New(classifier.Settings{Kind: tokenize.Text}))
+	if got := testkit.Must(m.Digest(classifier.Document{Data: []byte("café\r\nnoir\n")})).Digest.Identity.String(); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/internal/mime"
 )
@@ -21,8 +24,8 @@ func (id Identity) String() string { return hex.EncodeToString(id[:]) }
 // The forms that one message takes on its way and in stores share an
 // identity: it covers From, To, Date, Message-ID, the subject without
 // filters' tags, and the body without regard to line ends, quoting of "From "
-// lines or trailing blank lines. A text's covers all of it, with the same
-// disregard.
+// lines or trailing blank lines. A text's covers all of it, in NFKC and with
+// the same disregard.
 func (t *Tokenizer) Identity(doc Document) (id Identity, err error) {
 	if doc.Digest != nil {
 		return doc.Digest.Identity, t.accept(doc.Digest)
@@ -94,6 +97,12 @@ func (t *Tokenizer) appendBody(b []byte, in *mime.Input) []byte {
 			}
 			for len(line) > 0 && line[len(line)-1] == '\r' {
 				line = line[:len(line)-1]
+			}
+			if t.settings.Kind == Text && !mime.IsASCII(line) {
+				if !utf8.Valid(line) {
+					line = []byte(readable(line))
+				}
+				line = norm.NFKC.Bytes(line)
 			}
 			if len(line) > 0 {
 				if line[0] == '>' {

@@ -77,3 +77,11 @@ func TestCallersIDDecidesAlone(t *testing.T) {
 		t.Error("an ID depends on the content, or collides with a text")
 	}
 }
+
+func TestSpellingsOfATextShareAnIdentity(t *testing.T) {
+	for _, form := range []string{"cafe\u0301 noir", "caf\xe9 noir", "café\u00a0noir\r\n"} {
+		if identityOf(text, form) != identityOf(text, "café noir") {
+			t.Errorf("another identity for %q", form)
+		}
+	}
+}

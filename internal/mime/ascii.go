@@ -33,7 +33,8 @@ func lower(c byte) byte {
 	return c
 }
 
-func isASCII(b []byte) bool {
+// IsASCII reports whether b has no byte over 127.
+func IsASCII(b []byte) bool {
 	var all uint64
 	for ; len(b) >= 8; b = b[8:] {
 		all |= binary.LittleEndian.Uint64(b)

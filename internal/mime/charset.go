@@ -37,7 +37,7 @@ func (d *Decoder) toUTF8(buf *[]byte, text, charset []byte) []byte {
 	}
 	// Of the rest, only UTF-16 and ISO-2022 spell other characters with ASCII's
 	// bytes, and they show it by a NUL or an escape.
-	if isASCII(text) && bytes.IndexByte(text, 0x1b) < 0 && bytes.IndexByte(text, 0) < 0 && !bytes.HasPrefix(d.name, []byte("utf-16")) {
+	if IsASCII(text) && bytes.IndexByte(text, 0x1b) < 0 && bytes.IndexByte(text, 0) < 0 && !bytes.HasPrefix(d.name, []byte("utf-16")) {
 		return text
 	}
 	t := d.transformer()
