@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -81,7 +80,8 @@ func plural(n int, noun string) string {
 }
 
 // A meter shows on a terminal's standard error how many documents have been
-// read, once the work has taken a while.
+// read, once the work has taken a while. It also sets the heap up for bulk work,
+// once it is clear that this is no run for one message.
 type meter struct {
 	count int
 	next  time.Time
@@ -98,6 +98,7 @@ func (m *meter) tick() {
 	if m.count == 256 {
 		m.next = now.Add(time.Second)
 		expectBulk(0)
+		useHugePages()
 	}
 	if now.Before(m.next) {
 		return
@@ -117,15 +118,5 @@ func (m *meter) clear() {
 	if m.shown {
 		fmt.Fprint(os.Stderr, "\x1b[K")
 		m.shown = false
-	}
-}
-
-// expectBulk has the collector trade memory for time, up to a limit that grows
-// with the size cap of a model that is being trained. The user's own settings
-// of the runtime come first.
-func expectBulk(maxSize int64) {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(300)
-		debug.SetMemoryLimit(max(700<<20, maxSize/4*11))
 	}
 }
