@@ -98,7 +98,6 @@ func (m *meter) tick() {
 	if m.count == 256 {
 		m.next = now.Add(time.Second)
 		expectBulk(0)
-		useHugePages()
 	}
 	if now.Before(m.next) {
 		return

@@ -16,14 +16,14 @@ func Build(columns int, parts ...Matrix) Table {
 	}
 	t := shapeFor(columns, cells)
 	restBits, entriesAt, keyShift := t.restBits(), t.entriesAt(), uint(32+t.ColumnBits)&63
-	next := large[uint32](1<<t.BucketBits + 1)
+	next := make([]uint32, 1<<t.BucketBits+1)
 	for _, part := range parts {
 		part.count(next[1:], restBits)
 	}
 	for b := 1; b < len(next); b++ {
 		next[b] += next[b-1]
 	}
-	data := large[byte](entriesAt + entrySize*int(next[len(next)-1]))
+	data := make([]byte, entriesAt+entrySize*int(next[len(next)-1]))
 	entries := data[entriesAt:]
 	for _, part := range parts {
 		part.Each(func(f tokenize.Feature, cells []Cell) {

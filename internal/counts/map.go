@@ -174,7 +174,7 @@ func (m *Map) resize(extra int) {
 		live += nonzero(uint64(m.size(&old[i])))
 	}
 	size := bits.Len(uint(live+extra) * 3 / 2)
-	m.slots, m.used, m.shift = large[slot](1<<size), live, uint(tokenize.FeatureBits-size)
+	m.slots, m.used, m.shift = make([]slot, 1<<size), live, uint(tokenize.FeatureBits-size)
 	for _, s := range old[:live] {
 		f := tokenize.Feature(s.key &^ occupied)
 		*m.find(f, m.home(f)) = s

@@ -38,7 +38,7 @@ func (a *arena) store(cells []Cell, logRoom int) row {
 	} else {
 		size, last := max(len(cells), 1<<logRoom), len(a.chunks)-1
 		if last < 0 || len(a.chunks[last])+size > cap(a.chunks[last]) {
-			a.chunks, last = append(a.chunks, large[Cell](min(MaxColumns<<min(len(a.chunks), 10), 1<<chunkBits))[:0]), last+1
+			a.chunks, last = append(a.chunks, make([]Cell, 0, min(MaxColumns<<min(len(a.chunks), 10), 1<<chunkBits))), last+1
 		}
 		r[0] = int32(last<<chunkBits | len(a.chunks[last]))
 		a.chunks[last] = a.chunks[last][:len(a.chunks[last])+size]
