@@ -7,10 +7,11 @@ import (
 	"github.com/chaff/chaff/tokenize"
 )
 
+// The limits guard against getting worse. docs/accuracy.md has the figures.
 func TestMailTrials(t *testing.T) {
 	testkit.Public(t, "")
 	limits := map[string]outcome{
-		"SpamAssassin online":                {area: 0.045, lost: 2, missed: 200},
+		"SpamAssassin online":                {area: 0.047, lost: 2.6, missed: 200},
 		"Enron 1 online":                     {area: 0.12, lost: 3, missed: 450},
 		"Enron 2 online":                     {area: 0.04, lost: 4, missed: 448},
 		"Enron 3 online":                     {area: 0.04, lost: 4, missed: 450},

@@ -32,8 +32,8 @@ const (
 	// Missed spam is the spam that is most like ham, so each correction of it
 	// moves the boundary towards ham, and only ham can move it back. The log
 	// odds rise with such corrections for each ham, less those of ham, to a bound.
-	driftSlope = 15
-	driftBound = 2.5
+	driftSlope = 20
+	driftBound = 3
 )
 
 // The reasons for Unsure.

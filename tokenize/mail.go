@@ -69,14 +69,30 @@ func (t *Tokenizer) readTag(attributes []markup.Attribute) {
 	}
 }
 
-// maxLink is how much of a link's target is read. The rest is tracking codes.
+// maxLink is the most that is read of a link's target.
 const maxLink = 100
 
 func (t *Tokenizer) addLink(target []byte) {
 	if mime.HasPrefixFold(target, "data:") {
 		target, _, _ = bytes.Cut(target, []byte(","))
 	}
-	if len(t.links) <= t.linksLeft {
-		t.links = append(t.html.AppendText(t.links, target[:min(len(target), maxLink)]), '\n')
+	if start := len(t.links); start <= t.linksLeft {
+		t.links = t.html.AppendText(t.links, target[:min(len(target), maxLink)])
+		t.links = append(append(t.links[:start], site(t.links[start:])...), '\n')
 	}
+}
+
+// site returns a URL's host and the first segment of its path, which on a
+// shared host names the customer. The rest is mostly tracking codes.
+func site(url []byte) []byte {
+	_, rest, ok := bytes.Cut(url, []byte("://"))
+	if !ok {
+		return url
+	}
+	rest, _, _ = bytes.Cut(rest, []byte("?"))
+	host, path, _ := bytes.Cut(rest, []byte("/"))
+	if i := bytes.IndexByte(path, '/'); i >= 0 {
+		return rest[:len(host)+1+i]
+	}
+	return rest
 }

@@ -31,7 +31,7 @@ const (
 
 // mailPhrases is how many words of a message, from its subject on, yield
 // phrases. Those gain most of what all would, and all would triple a model.
-const mailPhrases = 30
+const mailPhrases = 20
 
 // Settings say how documents are read.
 type Settings struct {

@@ -65,9 +65,9 @@ func TestFeaturesOfAText(t *testing.T) {
 
 func TestFeaturesOfAMessage(t *testing.T) {
 	wantFeatures(t, mail, "From: Shop <shop@example.org>\nSubject: =?utf-8?q?Sale?=\nContent-Type: multipart/mixed; boundary=b\n\n"+
-		"--b\nContent-Type: text/html\n\n<a href='http://shop.example/go'><img src=cid:1></a>\n"+
+		"--b\nContent-Type: text/html\n\n<a href='http://shop.example/go/x7?id=9'><img src=cid:1></a>\n"+
 		"--b\nContent-Type: application/zip; name=invoice.zip\n\nsecret\n--b--\n",
-		"from: shop", "subject: sale", "sale", "field Subject after From", "cid", `"http://shop.example/go"`,
+		"from: shop", "subject: sale", "sale", "field Subject after From", "cid", `"shop.example/go"`, "not x7",
 		"part: application/zip", "file name: invoice", "not secret")
 }
 
