@@ -9,7 +9,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 const (
@@ -88,8 +88,8 @@ func padding(texts []corpus.Document) func(int, *corpus.Document) {
 	slices.Sort(words)
 	words = slices.Compact(words)
 	return func(i int, d *corpus.Document) {
-		var h mime.Header
-		if h.Parse(d.Data); mime.HasPrefixFold(h.Get("content-type"), "multipart/") {
+		var h mail.Header
+		if h.Parse(d.Data); mail.HasPrefixFold(h.Get("content-type"), "multipart/") {
 			return
 		}
 		random := rand.New(rand.NewPCG(uint64(i), 0))

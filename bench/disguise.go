@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // A disguise is a way in which spammers hide words from a filter.
@@ -58,14 +58,14 @@ var markupOrWord = regexp.MustCompile(`(?is)<style.*?</style>|<script.*?</script
 // apply rewrites a message with its subject's and its text parts' words disguised.
 func (g disguise) apply(_ int, d *corpus.Document) {
 	var head, parts strings.Builder
-	var walker mime.Walker
-	must(walker.Walk(d.Data, nil, func(p *mime.Part) {
+	var walker mail.Walker
+	must(walker.Walk(d.Data, nil, func(p *mail.Part) {
 		for _, f := range p.Header.Fields {
 			value := string(f.Value)
 			if f.Is("subject") && !g.html {
 				value = g.rewrite(string(walker.AppendValue(nil, f.Value)))
 			}
-			if p.Depth == 0 && !mime.HasPrefixFold(f.Name, "content-") {
+			if p.Depth == 0 && !mail.HasPrefixFold(f.Name, "content-") {
 				fmt.Fprintf(&head, "%s: %s\n", f.Name, value)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/chaff/chaff/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/rows"
 	"github.com/chaff/chaff/tokenize"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/chaff/chaff/internal/mime"
-	"github.com/chaff/chaff/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/rows"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/spool"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -56,6 +56,11 @@ func (d Document) Close() error {
 	return d.spool.Close()
 }
 
+// LooksLikeTable reports whether a text begins with a table's header.
+func (d Document) LooksLikeTable() bool {
+	return !mail.BeginsWithHeader(d.Data) && rows.HasHeader(d.Data)
+}
+
 // Date returns when a message arrived: the date of its top Received field,
 // which a sender cannot forge, or else of its Date field. It returns the zero
 // time if neither can be read.
@@ -66,7 +71,7 @@ func (d Document) Date() time.Time {
 		n, _ := d.Large.ReadAt(head, 0) // what cannot be read holds no date
 		head = head[:n]
 	}
-	var h mime.Header
+	var h mail.Header
 	h.Parse(head)
 	received := h.Get("received")
 	if i := bytes.LastIndexByte(received, ';'); i >= 0 {

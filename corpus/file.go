@@ -13,11 +13,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/chaff/chaff/internal/chunk"
-	"github.com/chaff/chaff/internal/mailbox"
-	"github.com/chaff/chaff/internal/mbox"
-	"github.com/chaff/chaff/internal/mime"
-	"github.com/chaff/chaff/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
+	"github.com/chaff/chaff/corpus/internal/mbox"
+	"github.com/chaff/chaff/corpus/internal/rows"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -76,9 +76,9 @@ func (r *reader) namedPath(path string, sc scope) {
 		if !isMaildirBox(filepath.Dir(path)) && !inMHFolder(path) {
 			return r.content(in, path, sc)
 		}
-		var state mailbox.State
+		var state account.State
 		if r.opts.Labelled { // a shell's pattern names deleted files too
-			state.Deleted = mailbox.MaildirState(filepath.Base(path), &mailbox.Keywords{}).Deleted
+			state.Deleted = account.MaildirState(filepath.Base(path), &account.Keywords{}).Deleted
 		}
 		return r.message(in, path, sc, state)
 	})
@@ -113,12 +113,12 @@ func (r *reader) content(in *chunk.Reader, path string, sc scope) error {
 	case len(head) == 0 && (r.opts.Labelled || !sc.named || format == tableFormat):
 		return r.empty(path, sc)
 	case format == messageFormat:
-		return r.whole(in, path, sc, mailbox.State{})
+		return r.whole(in, path, sc, account.State{})
 	case format == tableFormat && !sc.store:
 	case mbox.Begins(head) && (format != textFormat || r.opts.Kind != tokenize.Text):
 		return r.mbox(in, path, sc)
 	case isMail(head):
-		return r.whole(in, path, sc, mailbox.State{})
+		return r.whole(in, path, sc, account.State{})
 	case sc.store:
 		r.skip(sc.place, "not mail")
 		return nil
@@ -151,7 +151,7 @@ func (r *reader) notMail(in *chunk.Reader, path string, sc scope) error {
 		opts := rows.Options{NeedLabel: r.bare(sc), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns, KeepCells: r.opts.KeepCells}
 		return r.table(rows.Read(in, opts), path, sc)
 	}
-	return r.whole(in, path, sc, mailbox.State{})
+	return r.whole(in, path, sc, account.State{})
 }
 
 func (r *reader) empty(path string, sc scope) error {
@@ -172,7 +172,7 @@ func (r *reader) empty(path string, sc scope) error {
 func isMail(head []byte) bool {
 	head = head[:min(len(head), mailProbeSize)]
 	name, _, _ := bytes.Cut(head, []byte(":"))
-	return !bytes.ContainsAny(name, ",;\"\t") && mime.BeginsWithHeader(head)
+	return !bytes.ContainsAny(name, ",;\"\t") && mail.BeginsWithHeader(head)
 }
 
 // decode undoes gzip and a byte-order mark, and converts from the charset of

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chaff/chaff/internal/chunk"
-	"github.com/chaff/chaff/internal/mailbox"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
 )
 
 // A folder is a listing that is being read.
@@ -93,7 +93,7 @@ func (r *reader) tableFolder(f folder, sc scope) error {
 
 // folder reads the files in a folder, and then its subfolders.
 func (r *reader) folder(f folder, sc scope) {
-	r.sawJunk = r.sawJunk || sc.role == mailbox.Junk
+	r.sawJunk = r.sawJunk || sc.role == account.Junk
 	maildir := f.isMaildir()
 	sc.store = sc.store || maildir || f.isMH() || f.isClient() || r.opts.Labelled && f.hasInbox()
 	switch {
@@ -104,7 +104,7 @@ func (r *reader) folder(f folder, sc scope) {
 	case !f.isProfile():
 		for _, e := range f.entries {
 			if !e.kind.IsDir() && !f.ignores(e) {
-				r.sawJunk = r.sawJunk || sc.account && mailbox.FolderRole(e.name) == mailbox.Junk
+				r.sawJunk = r.sawJunk || sc.account && account.FolderRole(e.name) == account.Junk
 				r.file(f, e, sc, r.content)
 			}
 		}
@@ -127,7 +127,7 @@ func (r *reader) folder(f folder, sc scope) {
 // names mean nothing, except that junk is never ham.
 func subScope(sc scope, child folder, name string) scope {
 	sc.store = sc.store || isAppleMailbox(name) || child.isMaildir() || child.isMH()
-	if role := mailbox.FolderRole(name); sc.store || role == mailbox.NotJunk || role == mailbox.Junk && sc.wanted == mailbox.NotJunk {
+	if role := account.FolderRole(name); sc.store || role == account.NotJunk || role == account.Junk && sc.wanted == account.NotJunk {
 		sc.role = sc.role.Child(role)
 	}
 	// Apple Mail spreads a mailbox over folders that mean nothing to its owner.
@@ -181,11 +181,11 @@ func (r *reader) file(f folder, e entry, sc scope, read func(*chunk.Reader, stri
 // mhFolder reads the files of a folder that are named by numbers, in their
 // order. MH deletes one by putting a comma or # before its name.
 func (r *reader) mhFolder(f folder, sc scope) {
-	var unseen mailbox.Unseen
+	var unseen account.Unseen
 	if sc.account && f.has(mhSequences) {
 		sequences, err := os.ReadFile(f.join(mhSequences))
 		r.fail(f.join(mhSequences), err)
-		unseen = mailbox.ParseUnseen(sequences)
+		unseen = account.ParseUnseen(sequences)
 	}
 	byNumber := func(a, b entry) int { return cmp.Compare(len(a.name), len(b.name)) }
 	for _, e := range slices.SortedStableFunc(slices.Values(f.entries), byNumber) {
@@ -196,7 +196,7 @@ func (r *reader) mhFolder(f folder, sc scope) {
 				if r.opts.Lines {
 					return r.content(in, path, sc)
 				}
-				return r.message(in, path, sc, mailbox.State{Unread: unseen.Has(e.name)})
+				return r.message(in, path, sc, account.State{Unread: unseen.Has(e.name)})
 			})
 		case isNumber(strings.TrimLeft(e.name, ",#")):
 			r.skip(sc.place, "deleted")

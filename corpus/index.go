@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/chaff/chaff/internal/chunk"
-	"github.com/chaff/chaff/internal/mailbox"
-	"github.com/chaff/chaff/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
+	"github.com/chaff/chaff/corpus/internal/rows"
 )
 
 // indexProbeLines is how many lines are tried to tell an index from a table.
@@ -91,7 +91,7 @@ func (r *reader) index(in *chunk.Reader, index string, sc scope) error {
 		}
 		path := entryPath(index, name)
 		entry := scope{label: label, ordered: true, place: index}
-		if err := withFile(path, func(in *chunk.Reader) error { return r.message(in, path, entry, mailbox.State{}) }); err != nil {
+		if err := withFile(path, func(in *chunk.Reader) error { return r.message(in, path, entry, account.State{}) }); err != nil {
 			r.fail(index, fmt.Errorf("line %d: %s: %w (paths are taken from the index's folder)", row.Line, path, err))
 		}
 	}

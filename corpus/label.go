@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/chaff/chaff/internal/mailbox"
-	"github.com/chaff/chaff/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/rows"
 )
 
 // The labels of mail in an account.
@@ -31,10 +31,10 @@ const maxLabelSize = 200
 // A scope is what is known about documents from where they lie.
 type scope struct {
 	label   string       // given by the source or a class folder
-	wanted  mailbox.Role // the role that label names, which is then not left out
+	wanted  account.Role // the role that label names, which is then not left out
 	account bool         // folders and flags give the labels
 	store   bool         // in a mail program's folder, whose other files are its own
-	role    mailbox.Role
+	role    account.Role
 	named   bool // the path itself was given, not a folder above it
 	ordered bool // an index gave the order
 	place   string
@@ -44,7 +44,7 @@ func labelled(label string) scope {
 	if label == "" {
 		return scope{}
 	}
-	return scope{label: label, wanted: mailbox.NameRole(label)}
+	return scope{label: label, wanted: account.NameRole(label)}
 }
 
 // bare reports whether documents in sc must bring their own labels.
@@ -52,7 +52,7 @@ func (r *reader) bare(sc scope) bool { return r.opts.Labelled && sc.label == "" 
 
 // admit returns the label of a document, or counts it as left out and reports
 // false. It calls arrived only for unread mail in an account.
-func (r *reader) admit(sc scope, state mailbox.State, arrived func() time.Time) (string, bool) {
+func (r *reader) admit(sc scope, state account.State, arrived func() time.Time) (string, bool) {
 	label, reason := r.judge(sc, state, arrived)
 	if reason != "" {
 		r.skip(sc.place, reason)
@@ -60,9 +60,9 @@ func (r *reader) admit(sc scope, state mailbox.State, arrived func() time.Time) 
 	return label, reason == ""
 }
 
-func (r *reader) judge(sc scope, state mailbox.State, arrived func() time.Time) (label, reason string) {
+func (r *reader) judge(sc scope, state account.State, arrived func() time.Time) (label, reason string) {
 	role := sc.role.Child(state.Role)
-	junk := role == mailbox.Junk || state.Junk && !state.NotJunk
+	junk := role == account.Junk || state.Junk && !state.NotJunk
 	r.sawJunk = r.sawJunk || junk
 	switch {
 	case state.Deleted:
@@ -71,7 +71,7 @@ func (r *reader) judge(sc scope, state mailbox.State, arrived func() time.Time) 
 		return sc.label, ""
 	case role.Unwanted() != "" && role != sc.wanted:
 		return "", role.Unwanted()
-	case !sc.account && junk && sc.wanted != mailbox.Junk:
+	case !sc.account && junk && sc.wanted != account.Junk:
 		return "", "junk, so not " + sc.label
 	case !sc.account:
 		return sc.label, ""

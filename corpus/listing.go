@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chaff/chaff/internal/mailbox"
+	"github.com/chaff/chaff/corpus/internal/account"
 )
 
 // accountDepth is how far down a mail program's own files are looked for:
@@ -153,7 +153,7 @@ func isAppleMailbox(name string) bool { return strings.HasSuffix(name, ".mbox") 
 // isClient reports whether the folder is Thunderbird's or Apple Mail's.
 func (l listing) isClient() bool {
 	return l.isProfile() || slices.ContainsFunc(l.entries, func(e entry) bool {
-		return strings.HasSuffix(e.name, ".msf") || e.kind.IsDir() && isAppleMailbox(e.name) && mailbox.FolderRole(e.name) == mailbox.Inbox
+		return strings.HasSuffix(e.name, ".msf") || e.kind.IsDir() && isAppleMailbox(e.name) && account.FolderRole(e.name) == account.Inbox
 	})
 }
 
@@ -164,7 +164,7 @@ func (l listing) isProfile() bool {
 // hasInbox reports whether a mailbox, not a plain folder, is named as an inbox.
 func (l listing) hasInbox() bool {
 	return slices.ContainsFunc(l.entries, func(e entry) bool {
-		if isNumber(e.name[:1]) || mailbox.FolderRole(e.name) != mailbox.Inbox {
+		if isNumber(e.name[:1]) || account.FolderRole(e.name) != account.Inbox {
 			return false
 		}
 		if !e.kind.IsDir() {
@@ -190,8 +190,8 @@ func (l listing) holdsAccount(depth int, alone bool) bool {
 	}
 	folders := l.folders()
 	if depth == 0 || l.isMaildir() || slices.ContainsFunc(folders, func(e entry) bool {
-		role := mailbox.FolderRole(e.name)
-		return role == mailbox.Junk || role == mailbox.NotJunk
+		role := account.FolderRole(e.name)
+		return role == account.Junk || role == account.NotJunk
 	}) {
 		return false
 	}

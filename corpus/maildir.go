@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/chaff/chaff/internal/chunk"
-	"github.com/chaff/chaff/internal/mailbox"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
 )
 
 // maildir reads the messages in cur and then in new.
@@ -31,7 +31,7 @@ func (r *reader) maildirBoxes(root listing, boxes []listing, sc scope) {
 	if r.opts.Labelled && !errors.Is(err, fs.ErrNotExist) {
 		r.fail(keywordFile, err)
 	}
-	keywords := mailbox.ParseKeywords(content)
+	keywords := account.ParseKeywords(content)
 	moved := renames{cur: root.join("cur")}
 	for _, box := range boxes {
 		f := folder{box, realPath(box.path)}
@@ -40,12 +40,12 @@ func (r *reader) maildirBoxes(root listing, boxes []listing, sc scope) {
 				continue
 			}
 			path := box.join(e.name)
-			err := r.maildirFile(path, mailbox.MaildirState(e.name, keywords), sc)
+			err := r.maildirFile(path, account.MaildirState(e.name, keywords), sc)
 			// A mail reader renames a file whenever it changes a flag.
 			for try := 0; errors.Is(err, fs.ErrNotExist) && !e.link && try < 2; try++ {
 				if name := moved.find(e.name, try > 0); name != "" {
 					path = listing{path: moved.cur}.join(name)
-					err = r.maildirFile(path, mailbox.MaildirState(name, keywords), sc)
+					err = r.maildirFile(path, account.MaildirState(name, keywords), sc)
 				}
 			}
 			if errors.Is(err, fs.ErrNotExist) && !e.link {
@@ -58,7 +58,7 @@ func (r *reader) maildirBoxes(root listing, boxes []listing, sc scope) {
 }
 
 // maildirFile reads one message, and opens none that its flags rule out.
-func (r *reader) maildirFile(path string, state mailbox.State, sc scope) error {
+func (r *reader) maildirFile(path string, state account.State, sc scope) error {
 	if _, ok := r.admit(sc, state, func() time.Time { return modified(path) }); !ok {
 		return nil
 	}
@@ -77,10 +77,10 @@ func (m *renames) find(old string, fresh bool) string {
 		m.names = map[string]string{}
 		l, _ := list(m.cur) // what cannot be listed is not found
 		for _, e := range l.entries {
-			unique, _ := mailbox.SplitMaildirName(e.name)
+			unique, _ := account.SplitMaildirName(e.name)
 			m.names[unique] = e.name
 		}
 	}
-	unique, _ := mailbox.SplitMaildirName(old)
+	unique, _ := account.SplitMaildirName(old)
 	return m.names[unique]
 }

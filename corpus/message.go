@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/chaff/chaff/internal/chunk"
-	"github.com/chaff/chaff/internal/mailbox"
-	"github.com/chaff/chaff/internal/mbox"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
+	"github.com/chaff/chaff/corpus/internal/mbox"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -27,20 +27,20 @@ func newDocument(m mbox.Message, source string, sc scope) Document {
 }
 
 // deliver yields d, unless the rules leave it out.
-func (r *reader) deliver(d Document, sc scope, state mailbox.State, arrived func() time.Time) error {
+func (r *reader) deliver(d Document, sc scope, state account.State, arrived func() time.Time) error {
 	var ok bool
 	if d.Label, ok = r.admit(sc, state, arrived); !ok {
 		return d.Close()
 	}
 	if r.opts.Labelled && r.opts.Kind != tokenize.Text && bytes.Contains(d.Data, []byte("x-spam-type")) {
-		d.Data = mime.Unwrap(d.Data)
+		d.Data = mail.Unwrap(d.Data)
 	}
 	r.emit(d)
 	return nil
 }
 
 // message reads a file that is one message, whatever it holds.
-func (r *reader) message(in *chunk.Reader, path string, sc scope, state mailbox.State) error {
+func (r *reader) message(in *chunk.Reader, path string, sc scope, state account.State) error {
 	in, err := r.decode(in)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (r *reader) message(in *chunk.Reader, path string, sc scope, state mailbox.
 }
 
 // whole reads the rest of in as one document.
-func (r *reader) whole(in *chunk.Reader, path string, sc scope, state mailbox.State) error {
+func (r *reader) whole(in *chunk.Reader, path string, sc scope, state account.State) error {
 	if r.bare(sc) {
 		return errUnlabelled
 	}
@@ -92,7 +92,7 @@ func (r *reader) appleMessage(in *chunk.Reader, path string, sc scope) error {
 	if body.N > 0 {
 		return errors.Join(errors.New("is shorter than its byte count; have Mail rebuild the mailbox"), d.Close())
 	}
-	state := mailbox.AppleState(in.Peek(headSize))
+	state := account.AppleState(in.Peek(headSize))
 	state.Deleted = state.Deleted && (r.opts.Labelled || !sc.named)
 	return r.deliver(d, sc, state, d.Date)
 }
@@ -101,7 +101,7 @@ func (r *reader) appleMessage(in *chunk.Reader, path string, sc scope) error {
 func (r *reader) mbox(in *chunk.Reader, path string, sc scope) error {
 	var (
 		box     = mbox.NewReader(in)
-		decoder mime.Decoder
+		decoder mail.Decoder
 		takeout bool
 	)
 	for n := 1; box.More() && !r.stopped; n++ {
@@ -111,31 +111,31 @@ func (r *reader) mbox(in *chunk.Reader, path string, sc scope) error {
 		}
 		lone := n == 1 && !box.More()
 		if n == 1 {
-			takeout = mailbox.IsTakeout(&box.Header)
+			takeout = account.IsTakeout(&box.Header)
 			sc = r.mboxScope(path, sc, lone, takeout)
 		}
 		source, here := path, sc
 		if !lone {
 			source = path + ":" + strconv.Itoa(n)
 		}
-		var state mailbox.State
+		var state account.State
 		switch {
 		case lone && (!r.opts.Labelled || path == stdinPath && !sc.account):
 			// This may be a message on its way in, whose sender wrote every field.
 		case r.only != "" && !sc.account:
 			// A message that was picked out is wanted, however it is marked.
-		case n == 1 && mailbox.IsFolderData(&box.Header):
+		case n == 1 && account.IsFolderData(&box.Header):
 			if err := newDocument(m, source, sc).Close(); err != nil {
 				return err
 			}
 			continue
 		case takeout:
 			var label string
-			if state, label = mailbox.TakeoutState(&box.Header, &decoder); label != "" {
+			if state, label = account.TakeoutState(&box.Header, &decoder); label != "" {
 				here.place += " (" + label + ")"
 			}
 		default:
-			state = mailbox.MboxState(&box.Header)
+			state = account.MboxState(&box.Header)
 		}
 		d := newDocument(m, source, here)
 		if r.bare(sc) {
@@ -157,7 +157,7 @@ func (r *reader) mboxScope(path string, sc scope, lone, takeout bool) scope {
 		return sc // a file of one message is no folder
 	}
 	if sc.place = path; !sc.named {
-		sc.role = sc.role.Child(mailbox.FolderRole(filepath.Base(path)))
+		sc.role = sc.role.Child(account.FolderRole(filepath.Base(path)))
 	}
 	return sc
 }

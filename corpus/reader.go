@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/chaff/chaff/internal/chunk"
-	"github.com/chaff/chaff/internal/mailbox"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
 )
 
 const stdinPath = "-"
@@ -115,7 +115,7 @@ func (r *reader) pick(name string, sc scope) {
 	}
 }
 
-func isSpamSource(s Source) bool { return mailbox.NameRole(s.Label) == mailbox.Junk }
+func isSpamSource(s Source) bool { return account.NameRole(s.Label) == account.Junk }
 
 // emit hands a document to the caller, unless another one was picked.
 func (r *reader) emit(d Document) {

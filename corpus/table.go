@@ -6,8 +6,8 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/chaff/chaff/internal/mailbox"
-	"github.com/chaff/chaff/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/rows"
 )
 
 // table yields the rows of a table or the lines of a file.
@@ -43,7 +43,7 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		}
 		d := Document{Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
 		d.Data, d.Columns, d.Cells = row.Text, columns, row.Cells
-		switch label, ok := r.admit(sc, mailbox.State{}, nil); {
+		switch label, ok := r.admit(sc, account.State{}, nil); {
 		case !ok:
 		case r.opts.Labelled && label == "" && own == "":
 			r.skip(path, "rows with no label")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -74,10 +74,10 @@ func opening(doc classifier.Document) []byte {
 func titleOf(doc classifier.Document, kind tokenize.Kind) string {
 	text := opening(doc)
 	if kind == tokenize.Mail {
-		header := mime.Header{Fields: make([]mime.Field, 0, 32)}
+		header := mail.Header{Fields: make([]mail.Field, 0, 32)}
 		header.Parse(text)
 		if subject := header.Get("subject"); len(subject) > 0 {
-			text = new(mime.Decoder).AppendValue(nil, subject)
+			text = new(mail.Decoder).AppendValue(nil, subject)
 		} else {
 			text = text[min(header.Size, len(text)):]
 		}

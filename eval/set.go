@@ -24,7 +24,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/parallel"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -122,7 +122,7 @@ func digestAll(docs iter.Seq2[corpus.Document, error], readers []*classifier.Mod
 	}
 	size := func(j job) int {
 		if j.doc.Large != nil {
-			return mime.Window
+			return mail.Window
 		}
 		return len(j.doc.Data)
 	}

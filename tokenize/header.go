@@ -3,7 +3,7 @@ package tokenize
 import (
 	"bytes"
 
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // maxValue is how much of one field's value is read.
@@ -16,7 +16,7 @@ const maxValue = 1024
 // host, it would be the best evidence there is, and wrong about all new ham.
 // Relays add their fields on top, so above the earliest Received only fields
 // that senders are known to write are read.
-func (t *Tokenizer) readHeader(h *mime.Header) {
+func (t *Tokenizer) readHeader(h *mail.Header) {
 	earliest := -1
 	for i, f := range h.Fields {
 		if f.Is("received") {
@@ -67,7 +67,7 @@ type fieldInfo struct {
 func (c *fieldCache) of(key uint64, written []byte) *fieldInfo {
 	info := &c[key>>57]
 	if info.key != key || info.size == 0 {
-		name := mime.AppendLower(info.name[:0], written[:min(len(written), len(info.name))])
+		name := mail.AppendLower(info.name[:0], written[:min(len(written), len(info.name))])
 		info.key, info.size, info.authored = key, uint8(len(name)), isAuthored(name)
 		info.added = !info.authored && isAdded(name)
 	}
@@ -113,18 +113,18 @@ var shapes = func() (shapes [256]byte) {
 }()
 
 func (t *Tokenizer) readField(name, value []byte) {
-	value = t.allow(value, &t.headerLeft, mime.HeaderTooLarge)
+	value = t.allow(value, &t.headerLeft, mail.HeaderTooLarge)
 	t.scan(value, style{zone: Header, key: hash(name), label: name})
 }
 
 // fromClause returns the part of a Received field that describes the sending
 // host, without what the receiving one says of itself.
 func fromClause(received []byte) []byte {
-	if !mime.HasPrefixFold(received, "from") {
+	if !mail.HasPrefixFold(received, "from") {
 		return nil
 	}
 	for i, c := range received {
-		if c == ';' || c <= ' ' && i+3 < len(received) && mime.HasPrefixFold(received[i+1:], "by") && received[i+3] <= ' ' {
+		if c == ';' || c <= ' ' && i+3 < len(received) && mail.HasPrefixFold(received[i+1:], "by") && received[i+3] <= ' ' {
 			return received[len("from"):i]
 		}
 	}

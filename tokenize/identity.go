@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // An Identity tells documents apart. It is the first half of a SHA-256 hash,
@@ -34,7 +34,7 @@ func (t *Tokenizer) Identity(doc Document) (id Identity, err error) {
 		t.sha = sha256.New()
 	}
 	t.sha.Reset()
-	var in mime.Input
+	var in mail.Input
 	in.Reset(doc.Data, doc.Large)
 	b := t.padded[:0]
 	switch {
@@ -55,7 +55,7 @@ func (t *Tokenizer) Identity(doc Document) (id Identity, err error) {
 
 // appendIdentifyingFields moves in past the header. Values lose their white
 // space, since mail servers fold them again.
-func (t *Tokenizer) appendIdentifyingFields(b []byte, in *mime.Input) []byte {
+func (t *Tokenizer) appendIdentifyingFields(b []byte, in *mail.Input) []byte {
 	window, _ := in.Peek()
 	t.header.Parse(window)
 	for _, name := range [...]string{"from", "to", "date", "message-id", "subject"} {
@@ -77,7 +77,7 @@ func (t *Tokenizer) appendIdentifyingFields(b []byte, in *mime.Input) []byte {
 
 // appendBody appends the rest of in, line by line, passing b to the digest
 // whenever it has grown large.
-func (t *Tokenizer) appendBody(b []byte, in *mime.Input) []byte {
+func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
 	const flushSize = 16 << 10
 	breaks := 0 // line ends that are held back in case nothing follows
 	for last := false; !last; {
@@ -98,7 +98,7 @@ func (t *Tokenizer) appendBody(b []byte, in *mime.Input) []byte {
 			for len(line) > 0 && line[len(line)-1] == '\r' {
 				line = line[:len(line)-1]
 			}
-			if t.settings.Kind == Text && !mime.IsASCII(line) {
+			if t.settings.Kind == Text && !mail.IsASCII(line) {
 				if !utf8.Valid(line) {
 					line = []byte(readable(line))
 				}

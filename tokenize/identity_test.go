@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
@@ -40,10 +40,10 @@ func TestFormsOfAMessageShareIdentityAndFeatures(t *testing.T) {
 		forms = append(forms, field+": YES\n"+original, with("Subject:", field+": YES\n more\nSubject:"), with("\n\n", "\n"+field+": 1\n\n"))
 	}
 	for _, form := range forms {
-		if identityOf(mail, form) != identityOf(mail, original) {
+		if identityOf(mailSettings, form) != identityOf(mailSettings, original) {
 			t.Errorf("another identity for %q", form)
 		}
-		wantSame(t, mail, original, form)
+		wantSame(t, mailSettings, original, form)
 	}
 }
 
@@ -53,7 +53,7 @@ func TestDifferentMessagesDiffer(t *testing.T) {
 		original, with("From: a", "From: x"), with("To: b", "To: x"), with("Date: Mon", "Date: Tue"), with("<1@", "<2@"),
 		with("Café", "Tea"), with("Hello", "Hallo"), with("Hello\n", "Hello\n\n"), with("Subject:", "Subject: [spam-talk]"),
 	} {
-		id := identityOf(mail, message)
+		id := identityOf(mailSettings, message)
 		if seen[id] {
 			t.Errorf("%q has the identity of another", message)
 		}
@@ -62,10 +62,10 @@ func TestDifferentMessagesDiffer(t *testing.T) {
 }
 
 func TestIdentityOfALargeMessageCoversItsEnd(t *testing.T) {
-	message := original + strings.Repeat(strings.Repeat("A", 75)+"\n", 2*mime.Window/70)
+	message := original + strings.Repeat(strings.Repeat("A", 75)+"\n", 2*mail.Window/70)
 	crlf := []byte(strings.ReplaceAll(message, "\n", "\r\n"))
-	large := testkit.Must(testkit.Must(New(mail)).Identity(Document{Large: io.NewSectionReader(bytes.NewReader(crlf), 0, int64(len(crlf)))}))
-	if large != identityOf(mail, message) || large == identityOf(mail, message+"x") {
+	large := testkit.Must(testkit.Must(New(mailSettings)).Identity(Document{Large: io.NewSectionReader(bytes.NewReader(crlf), 0, int64(len(crlf)))}))
+	if large != identityOf(mailSettings, message) || large == identityOf(mailSettings, message+"x") {
 		t.Error("the identity depends on the form, or not on the end")
 	}
 }

@@ -3,8 +3,8 @@ package tokenize
 import (
 	"bytes"
 
-	"github.com/chaff/chaff/internal/markup"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/mail/markup"
 )
 
 func (t *Tokenizer) readMail(doc Document) error {
@@ -13,7 +13,7 @@ func (t *Tokenizer) readMail(doc Document) error {
 	return err
 }
 
-func (t *Tokenizer) readPart(p *mime.Part) {
+func (t *Tokenizer) readPart(p *mail.Part) {
 	if p.Depth == 0 && !t.settings.Textbook {
 		t.readHeader(p.Header)
 	}
@@ -23,14 +23,14 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 	if p.Depth > 0 {
 		t.add(Body, partKey, hash(p.Type), "part: ", p.Type)
 		if len(p.Charset) > 0 {
-			t.lower = mime.AppendLower(t.lower[:0], p.Charset)
+			t.lower = mail.AppendLower(t.lower[:0], p.Charset)
 			t.add(Body, partKey, hash(t.lower), "part: ", t.lower)
 		}
 	}
 	if len(p.Filename) > 0 {
 		t.value = t.walker.AppendValue(t.value[:0], p.Filename)
 		t.lower = append(t.lower[:0], "file name"...)
-		t.scan(t.allow(t.value, &t.headerLeft, mime.HeaderTooLarge), style{key: partKey, label: t.lower})
+		t.scan(t.allow(t.value, &t.headerLeft, mail.HeaderTooLarge), style{key: partKey, label: t.lower})
 	}
 	if !p.HTML {
 		t.readBody(p.Text)
@@ -39,7 +39,7 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 	t.links = t.links[:0]
 	page := t.html.Read(p.Text, t.readTag)
 	t.readBody(page.Text)
-	t.scan(t.allow(t.links, &t.linksLeft, mime.TextTooLarge), style{})
+	t.scan(t.allow(t.links, &t.linksLeft, mail.TextTooLarge), style{})
 	if page.Hidden {
 		t.addFact("hidden text")
 	}
@@ -47,7 +47,7 @@ func (t *Tokenizer) readPart(p *mime.Part) {
 
 // readSubject reads a subject as body text and, if it is the message's own,
 // as a header field too.
-func (t *Tokenizer) readSubject(h *mime.Header, own bool) {
+func (t *Tokenizer) readSubject(h *mail.Header, own bool) {
 	t.value = t.walker.AppendValue(t.value[:0], h.Get("subject"))
 	subject := untagged(t.value)
 	subject = subject[:min(len(subject), maxValue)]
@@ -73,7 +73,7 @@ func (t *Tokenizer) readTag(attributes []markup.Attribute) {
 const maxLink = 100
 
 func (t *Tokenizer) addLink(target []byte) {
-	if mime.HasPrefixFold(target, "data:") {
+	if mail.HasPrefixFold(target, "data:") {
 		target, _, _ = bytes.Cut(target, []byte(","))
 	}
 	if start := len(t.links); start <= t.linksLeft {

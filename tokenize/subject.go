@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // maxTag is the longest tag that a filter is taken to put before a subject.
@@ -55,7 +55,7 @@ func tagSize(b []byte) int {
 func isVerdict(tag []byte) bool {
 	var buf [maxTag]byte
 	verdict := false
-	for rest := mime.AppendLower(buf[:0], tag); len(rest) > 0; {
+	for rest := mail.AppendLower(buf[:0], tag); len(rest) > 0; {
 		n := 0
 		for n < len(rest) && (rest[n]-'a' < 26 || rest[n] >= 0x80) {
 			n++

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chaff/chaff/internal/markup"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/mail/markup"
 )
 
 // Version changes when the features of some document do. Models record it
@@ -66,10 +66,10 @@ type Tokenizer struct {
 	phrasesLeft          int
 	textLeft, headerLeft int
 	linksLeft            int
-	excess               mime.Excess
+	excess               mail.Excess
 
-	walker mime.Walker
-	header mime.Header
+	walker mail.Walker
+	header mail.Header
 	sha    stdhash.Hash
 	html   markup.Reader
 	stems  stemmer
@@ -125,7 +125,7 @@ func (t *Tokenizer) Features(doc Document) (Features, error) {
 	}
 	for zone, found := range t.found {
 		if len(found) > maxFeatures {
-			t.found[zone], t.excess = found[:maxFeatures], t.excess|mime.TextTooLarge
+			t.found[zone], t.excess = found[:maxFeatures], t.excess|mail.TextTooLarge
 		}
 	}
 	for i, fact := range [...]string{"too deep", "too many parts", "header too large", "text too large"} {
@@ -154,7 +154,7 @@ func (t *Tokenizer) Describe(doc Document) (Features, map[Feature]string, error)
 }
 
 func (t *Tokenizer) readText(doc Document) error {
-	var in mime.Input
+	var in mail.Input
 	in.Reset(doc.Data, doc.Large)
 	text, _ := in.Peek()
 	t.readBody(text)
@@ -163,11 +163,11 @@ func (t *Tokenizer) readText(doc Document) error {
 
 // readBody scans text that a person reads, as far as the limit allows.
 func (t *Tokenizer) readBody(text []byte) {
-	t.phrasesLeft = t.scan(t.allow(text, &t.textLeft, mime.TextTooLarge), style{context: context{phrases: t.phrasesLeft}})
+	t.phrasesLeft = t.scan(t.allow(text, &t.textLeft, mail.TextTooLarge), style{context: context{phrases: t.phrasesLeft}})
 }
 
 // allow returns as much of text as a budget has left, and notes any excess.
-func (t *Tokenizer) allow(text []byte, left *int, excess mime.Excess) []byte {
+func (t *Tokenizer) allow(text []byte, left *int, excess mail.Excess) []byte {
 	if len(text) > *left {
 		text, t.excess = text[:*left], t.excess|excess
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	mail = Settings{Kind: Mail}
-	text = Settings{Kind: Text}
+	mailSettings = Settings{Kind: Mail}
+	text         = Settings{Kind: Text}
 )
 
 // names returns the features of a document as sorted text.
@@ -64,7 +64,7 @@ func TestFeaturesOfAText(t *testing.T) {
 }
 
 func TestFeaturesOfAMessage(t *testing.T) {
-	wantFeatures(t, mail, "From: Shop <shop@example.org>\nSubject: =?utf-8?q?Sale?=\nContent-Type: multipart/mixed; boundary=b\n\n"+
+	wantFeatures(t, mailSettings, "From: Shop <shop@example.org>\nSubject: =?utf-8?q?Sale?=\nContent-Type: multipart/mixed; boundary=b\n\n"+
 		"--b\nContent-Type: text/html\n\n<a href='http://shop.example/go/x7?id=9'><img src=cid:1></a>\n"+
 		"--b\nContent-Type: application/zip; name=invoice.zip\n\nsecret\n--b--\n",
 		"from: shop", "subject: sale", "sale", "field Subject after From", "cid", `"shop.example/go"`, "not x7",
@@ -82,7 +82,7 @@ func TestDisguisesChangeNoFeature(t *testing.T) {
 		"Chεαp viαgrα, pay nοw",
 	} {
 		wantSame(t, text, plain, disguised)
-		wantSame(t, mail, "Subject: "+plain+"\n\n"+plain, "Subject: "+disguised+"\n\n"+disguised)
+		wantSame(t, mailSettings, "Subject: "+plain+"\n\n"+plain, "Subject: "+disguised+"\n\n"+disguised)
 	}
 }
 
@@ -101,8 +101,8 @@ func TestFolding(t *testing.T) {
 
 func TestScriptsWithoutSpacesShareFeatures(t *testing.T) {
 	long := "\n" + strings.Repeat("word ", 2*mailPhrases)
-	wantFeatures(t, mail, long+"今天免费领取", "免", "免 费", "not 费 天")
-	wantFeatures(t, mail, long+"ｶﾞｲﾄﾞを読む", "ガ イ")
+	wantFeatures(t, mailSettings, long+"今天免费领取", "免", "免 费", "not 费 天")
+	wantFeatures(t, mailSettings, long+"ｶﾞｲﾄﾞを読む", "ガ イ")
 	wantFeatures(t, text, "สวัสดี", "ส ว")
 }
 
@@ -120,20 +120,20 @@ func TestEncodedDataIsNoFlood(t *testing.T) {
 		block.WriteString(strings.Repeat("hQEMA5x+Zk3uT9/b", 3) + string(rune('A'+i%26)) + string(rune('a'+i/26)) + "Qf8C0nWpL4rJ2m\n")
 	}
 	for _, body := range []string{block.String(), strings.Repeat("a", 40_000), strings.Repeat("я", 40_000)} {
-		if got := names(mail, "\n"+body); !slices.Equal(got, []string{"(encoded data)"}) {
+		if got := names(mailSettings, "\n"+body); !slices.Equal(got, []string{"(encoded data)"}) {
 			t.Errorf("%.20q… gave %.5q", body, got)
 		}
 	}
 }
 
 func TestHiddenTextCannotVouch(t *testing.T) {
-	wantFeatures(t, mail, "Content-Type: text/html\n\nbuy<div style='display:none'>agenda <a href=http://good.example>x</a></div>",
+	wantFeatures(t, mailSettings, "Content-Type: text/html\n\nbuy<div style='display:none'>agenda <a href=http://good.example>x</a></div>",
 		"buy", "message: hidden text", "not agenda", "not good")
 }
 
 func TestExcessIsAFeature(t *testing.T) {
-	wantFeatures(t, mail, "\nfirst "+strings.Repeat("word ", maxText/5)+"last", "first", "message: text too large", "not last")
-	wantFeatures(t, mail, strings.Repeat("X-Pad: "+strings.Repeat("x ", 400)+"\n", 200)+"Subject: sale\n\nbody", "sale", "body", "message: header too large")
+	wantFeatures(t, mailSettings, "\nfirst "+strings.Repeat("word ", maxText/5)+"last", "first", "message: text too large", "not last")
+	wantFeatures(t, mailSettings, strings.Repeat("X-Pad: "+strings.Repeat("x ", 400)+"\n", 200)+"Subject: sale\n\nbody", "sale", "body", "message: header too large")
 }
 
 func TestCallersFeaturesAreWholeAndApart(t *testing.T) {
@@ -161,7 +161,7 @@ func TestTextbookWordsAgreeWithANaiveSplit(t *testing.T) {
 }
 
 func TestNoAllocationOnceWarm(t *testing.T) {
-	tokenizer := testkit.Must(New(mail))
+	tokenizer := testkit.Must(New(mailSettings))
 	doc := Document{Data: []byte("From: a@example.org\nSubject: [SPAM] =?koi8-r?q?=CD?=\nContent-Type: text/html\n\n" +
 		strings.Repeat("<p style='color:#333;font-size:12px'>Hello, caf&eacute; мир 中文 <a href=http://example.org>12345</a>", 100))}
 	if n := testing.AllocsPerRun(10, func() { testkit.Must(tokenizer.Features(doc)) }); n > 0 {
@@ -170,7 +170,7 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 }
 
 func TestEveryPublicFileIsRead(t *testing.T) {
-	tokenizer, files := testkit.Must(New(mail)), 0
+	tokenizer, files := testkit.Must(New(mailSettings)), 0
 	testkit.Files(t, "", func(path string, data []byte) {
 		files++
 		if _, err := tokenizer.Digest(Document{Data: data}); err != nil {
@@ -187,7 +187,7 @@ func FuzzFeatures(f *testing.F) {
 	f.Add([]byte("Subject: ***SPAM*** Сhеар 中文\r\nContent-Type: text/html\r\n\r\n<a href=x>v\u0301iagra 123abc</a>\xff"), true)
 	f.Add([]byte(">From Ünïcödé ﷺ ｶﾞ\u2003x"), false)
 	f.Fuzz(func(t *testing.T, data []byte, isMail bool) {
-		s := map[bool]Settings{true: mail, false: text}[isMail]
+		s := map[bool]Settings{true: mailSettings, false: text}[isMail]
 		tokenizer, doc := testkit.Must(New(s)), Document{Data: data}
 		large := Document{Large: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
 		digest := testkit.Must(tokenizer.Digest(large))

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // Text is read as chunks, which white space separates, and a chunk as words,
@@ -82,7 +82,7 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 			case plain:
 				t.word(h, text[word:i])
 			default:
-				t.folded = mime.AppendLower(t.folded[:0], text[word:i])
+				t.folded = mail.AppendLower(t.folded[:0], text[word:i])
 				t.word(h, t.folded)
 			}
 			if next <= ' ' {

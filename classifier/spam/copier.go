@@ -6,14 +6,14 @@ import (
 	"io"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // A copier copies a message of any size, with edits at the starts of lines.
 // What lies between two edits goes out in one write. It keeps the first error.
 type copier struct {
 	w      io.Writer
-	in     mime.Input
+	in     mail.Input
 	window []byte
 	last   bool // the message ends with the window
 	kept   int  // how much of the window is waiting to be written
@@ -35,7 +35,7 @@ func (c *copier) line() []byte {
 		if i := bytes.IndexByte(rest, '\n'); i >= 0 {
 			return rest[:i+1]
 		}
-		if c.last || len(rest) == mime.Window {
+		if c.last || len(rest) == mail.Window {
 			return rest
 		}
 		c.drop(0)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // A Mode says which fields make up a stamp.
@@ -44,7 +44,7 @@ func (m Mode) Renames(name string) bool { return m.renamesLine([]byte(name)) }
 // renamesLine is Renames for the field that starts a line. Mail programs allow
 // space before the colon, and some a fold.
 func (m Mode) renamesLine(line []byte) bool {
-	if !mime.HasPrefixFold(line, "x-") {
+	if !mail.HasPrefixFold(line, "x-") {
 		return false
 	}
 	if _, ok := cutPrefixFold(line, RenamedPrefix); ok {

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/internal/mime"
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // The scale of Judgement.Points.
@@ -85,7 +85,7 @@ func points(margin float64, spam bool) float64 {
 }
 
 func holdsGTUBE(message classifier.Document) (bool, error) {
-	var in mime.Input
+	var in mail.Input
 	in.Reset(message.Data, message.Large)
 	for {
 		window, last := in.Peek()

@@ -13,8 +13,8 @@ import (
 	"testing/iotest"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/mailtest"
-	"github.com/chaff/chaff/internal/mime"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
@@ -68,7 +68,7 @@ func TestVerdicts(t *testing.T) {
 		"no model":                 {empty, mailtest.Spam(t), classifier.Unsure},
 		"GTUBE in ham":             {trained, mailtest.Ham(t) + GTUBE, classifier.Spam},
 		"GTUBE with no model":      {empty, GTUBE, classifier.Spam},
-		"GTUBE across two windows": {empty, strings.Repeat("\n", mime.Window-30) + GTUBE, classifier.Spam},
+		"GTUBE across two windows": {empty, strings.Repeat("\n", mail.Window-30) + GTUBE, classifier.Spam},
 		"part of GTUBE":            {empty, GTUBE[1:], classifier.Unsure},
 	} {
 		if _, j := filter(t, c.model, []byte(c.message)); j.Verdict != c.want || j.IsSpam() != (j.Points >= Required) {
@@ -88,7 +88,7 @@ func TestFailuresWriteNothing(t *testing.T) {
 	}
 	fails("a broken input", io.MultiReader(strings.NewReader("Subject: a\n"), iotest.ErrReader(io.ErrUnexpectedEOF)))
 	t.Setenv("TMPDIR", path)
-	fails("nowhere to spool", bytes.NewReader(make([]byte, 2*mime.Window)))
+	fails("nowhere to spool", bytes.NewReader(make([]byte, 2*mail.Window)))
 	testkit.Check(t, os.Remove(path))
 	fails("no model", strings.NewReader("Subject: a\n"))
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/mailtest"
-	"github.com/chaff/chaff/internal/mime"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
@@ -143,9 +143,9 @@ func TestLargeMessages(t *testing.T) {
 	for name, message := range map[string]string{
 		"body":                      "Subject: a\n\n" + strings.Repeat(field(1000), 5000),
 		"header":                    strings.Repeat(field(1000), 9000) + forged + "\n" + forged,
-		"line":                      "X-Pad: " + strings.Repeat("a", mime.Window-7) + forged + forged + "\nbody",
-		"field across two windows":  field(mime.Window-5) + forged + "\nbody",
-		"line end across the limit": field(mime.Window-1) + "\r\n" + forged,
+		"line":                      "X-Pad: " + strings.Repeat("a", mail.Window-7) + forged + forged + "\nbody",
+		"field across two windows":  field(mail.Window-5) + forged + "\nbody",
+		"line end across the limit": field(mail.Window-1) + "\r\n" + forged,
 	} {
 		t.Run(name, func(t *testing.T) { checkRoundTrip(t, model, []byte(message)) })
 	}

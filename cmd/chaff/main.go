@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/chaff/chaff/internal/cli"
+	"github.com/chaff/chaff/cmd/chaff/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args)) }

@@ -14,8 +14,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier/spam"
-	"github.com/chaff/chaff/internal/program"
-	"github.com/chaff/chaff/internal/server"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 const (

@@ -14,32 +14,43 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
-	"github.com/chaff/chaff/internal/cli"
-	"github.com/chaff/chaff/internal/server/servertest"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server/servertest"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
-// TestMain lets the test binary stand in for either program, so that they run
-// as processes and under the race detector if it is on.
+// TestMain lets the test binary stand in for chaffd, so that it runs as a
+// process and under the race detector if that is on.
 func TestMain(m *testing.M) {
-	switch os.Getenv("CHAFF_TEST_PROGRAM") {
-	case "chaffd":
+	if os.Getenv("CHAFF_TEST_PROGRAM") == "chaffd" {
 		main()
-	case "chaff":
-		os.Exit(cli.Main(os.Args))
-	default:
-		m.Run()
+		return
 	}
+	programs = testkit.Must(os.MkdirTemp("", "chaff-test-"))
+	defer func() { _ = os.RemoveAll(programs) }()
+	m.Run()
 }
 
+var (
+	programs   string // the folder that chaff is built into
+	buildChaff = sync.OnceValue(func() error {
+		return exec.Command("go", "build", "-buildvcs=false", "-o", programs, "../chaff").Run()
+	})
+)
+
 func command(t *testing.T, name, home string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
+	path := os.Args[0]
+	if name == "chaff" {
+		testkit.Check(t, buildChaff())
+		path = filepath.Join(programs, name)
+	}
+	cmd := exec.CommandContext(t.Context(), path, args...)
 	cmd.Env = append(os.Environ(), "CHAFF_TEST_PROGRAM="+name, "HOME="+home, "XDG_DATA_HOME=", "CHAFF_MODEL=", "CHAFF_REDIS=", "GORACE=atexit_sleep_ms=0")
 	return cmd
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/chaff/chaff/internal/cluster"
-	"github.com/chaff/chaff/internal/server"
+	"github.com/chaff/chaff/cmd/chaffd/internal/cluster"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 )
 
 // join keeps the models of a core that is not yet serving in step with other

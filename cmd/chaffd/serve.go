@@ -11,12 +11,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chaff/chaff/classifier/spam"
-	"github.com/chaff/chaff/internal/cluster"
-	"github.com/chaff/chaff/internal/httpapi"
-	"github.com/chaff/chaff/internal/milter"
-	"github.com/chaff/chaff/internal/program"
-	"github.com/chaff/chaff/internal/server"
-	"github.com/chaff/chaff/internal/spamd"
+	"github.com/chaff/chaff/cmd/chaffd/internal/cluster"
+	"github.com/chaff/chaff/cmd/chaffd/internal/httpapi"
+	"github.com/chaff/chaff/cmd/chaffd/internal/milter"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/cmd/chaffd/internal/spamd"
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 // serve runs the server until ctx is done, and then drains it.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server/servertest"
+	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/mailtest"
-	"github.com/chaff/chaff/internal/program"
-	"github.com/chaff/chaff/internal/server/servertest"
 	"github.com/chaff/chaff/internal/testkit"
 )
 

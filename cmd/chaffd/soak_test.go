@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chaff/chaff/cmd/chaffd/internal/server/servertest"
 	"github.com/chaff/chaff/internal/mailtest"
-	"github.com/chaff/chaff/internal/server/servertest"
 	"github.com/chaff/chaff/internal/testkit"
 )
 

@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/cmd/internal/program"
+	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/eval"
+)
+
+const defaultFolds = 10
+
+type evaluation struct {
+	study
+	online, shuffle bool
+	folds           int
+	test            sources
+	priors          []classifier.Prior
+	scores, report  string
+}
+
+func evalCommand() *cli.Command {
+	var e evaluation
+	return &cli.Command{
+		Usage:     "measure how well labelled documents are classified, without touching your model",
+		UsageText: "chaff eval SOURCES [--online | --folds N | --test PATH] [--json] [--scores FILE] [--report FILE.html]",
+		Description: `SOURCES are as for train. Each document is scored by a fresh model that has not
+learned it. The figures are accuracy, each class's precision and recall, log loss
+and calibration, and for spam the ham lost and the spam missed. Ranges are 95%
+credible intervals.
+
+Examples:
+   chaff eval ~/Maildir --report report.html
+   chaff eval --ham archive.mbox --spam junk.mbox --online --prior spam=0.004
+   chaff eval train.csv --test test.csv --json --scores scores.jsonl
+   chaff eval tickets.csv --method textbook`,
+		Flags: e.flags(
+			valueFlag("folds", "score each of `N` parts with a model trained on the others (the default, with 10)", func(value string) (err error) {
+				if e.folds, err = strconv.Atoi(value); err != nil || e.folds < 2 {
+					return errors.New("give a number from 2 up")
+				}
+				return nil
+			}),
+			boolFlag("online", "classify each document and then learn it, in the order of an index or table, or by date", &e.online),
+			boolFlag("shuffle", "with --online, take the documents in random order", &e.shuffle),
+			valueFlag("test", "train on SOURCES and score `PATH` and the paths after it, which bring their own labels", e.test.add("")),
+			valueFlag("prior", "also give the precision at a base rate, as `CLASS=P` (repeatable) or uniform; no score changes", priorsTo(&e.priors)),
+			stringFlag("scores", "write a JSON line for each document to `FILE`, or with - print those alone", &e.scores),
+			stringFlag("report", "write a page of charts to `FILE`, or with - print that alone", &e.report),
+		),
+		Action: func(*cli.Context) error { return e.run() },
+	}
+}
+
+func (e *evaluation) check() error {
+	switch tested := len(e.test.list) > 0; {
+	case e.online && e.folds > 0 || tested && (e.online || e.folds > 0):
+		return errors.New("choose one of --online, --folds and --test")
+	case e.shuffle && !e.online:
+		return errors.New("--shuffle orders the documents of --online: add that, or leave it out")
+	case e.scores != "" && e.scores == e.report:
+		return errors.New("--scores and --report name one file: give each its own")
+	}
+	return cmp.Or(e.checkOutput(e.scores), e.checkOutput(e.report))
+}
+
+// checkOutput refuses to overwrite the user's model or a source.
+func (e *evaluation) checkOutput(path string) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	model, _, _ := program.ModelPath(e.user.model) // a user with no home has no model there
+	if target, err := os.Stat(path); err == nil {
+		for _, source := range slices.Concat(e.list, e.test.list, []corpus.Source{{Path: model}}) {
+			if info, err := os.Stat(source.Path); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
+				return fmt.Errorf("%s is your model or one of the sources: choose another file to write", path)
+			}
+		}
+	}
+	return checkFolder(path)
+}
+
+func (e *evaluation) run() error {
+	if err := e.check(); err != nil {
+		return err
+	}
+	run, err := e.measure()
+	if err != nil {
+		return err
+	}
+	metrics, err := run.Metrics(e.priors...)
+	if err != nil {
+		return err
+	}
+	if err := writeOutput(e.scores, func(w io.Writer) error { return writeScores(w, run.Scores) }); err != nil {
+		return err
+	}
+	if err := writeOutput(e.report, func(w io.Writer) error { return run.WriteReport(w, e.priors...) }); err != nil {
+		return err
+	}
+	switch {
+	case e.scores == "-" || e.report == "-":
+		return nil
+	case e.json:
+		return printJSON(metrics)
+	}
+	return printLines(metricsLines(metrics)...)
+}
+
+func (e *evaluation) measure() (*eval.Run, error) {
+	set, err := e.readSet(e.list)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.shuffle:
+		return set.Online(eval.Shuffled, e.seed)
+	case e.online:
+		return set.Online("", e.seed)
+	case len(e.test.list) == 0:
+		return set.Folds(cmp.Or(e.folds, defaultFolds), e.seed)
+	}
+	test, err := e.readSet(e.test.list)
+	if err != nil {
+		return nil, fmt.Errorf("--test: %w", err)
+	}
+	return set.Test(test)
+}
+
+func (e *evaluation) readSet(list []corpus.Source) (set *eval.Set, err error) {
+	err = e.stream(list, func(docs iter.Seq2[corpus.Document, error]) (err error) {
+		set, err = eval.Read(docs, e.settings)
+		return err
+	})
+	return set, err
+}
+
+func writeScores(w io.Writer, scores []eval.Score) error {
+	type scored struct {
+		program.Result
+		Truth string `json:"truth"`
+	}
+	for _, s := range scores {
+		line, err := jsonLine(scored{program.Result{
+			Source: s.Source, Label: s.Label, Verdict: s.Verdict, Reason: s.Reason(), Probabilities: s.Probabilities(), LogOdds: s.LogOdds(),
+		}, s.Truth})
+		if err == nil {
+			_, err = w.Write(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeOutput fills the file at path, if there is a path. A new one is readable
+// by its owner alone, since it tells of their documents.
+func writeOutput(path string, write func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case "-":
+		return buffered(func(out *bufio.Writer) error { return write(out) })
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return fmt.Errorf("%w: choose another path", err)
+	}
+	out := bufio.NewWriter(file)
+	return cmp.Or(write(out), out.Flush(), file.Close())
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/cmd/internal/program"
+	"github.com/chaff/chaff/corpus"
+)
+
+// listedFeatures is how many features are shown on each side.
+const listedFeatures = 10
+
+func explainCommand() *cli.Command {
+	var (
+		model  modelFlags
+		input  sources
+		priors []classifier.Prior
+		asJSON bool
+	)
+	return &cli.Command{
+		Usage:     "show why a document gets its verdict",
+		UsageText: "chaff explain [--json] [--prior CLASS=P] [PATH]",
+		Description: `Prints prior odds × Bayes factor = posterior odds, and the features that speak
+most for and against the likeliest class. Their contributions are natural logs,
+and add up to the log of the posterior odds.
+
+Examples:
+   chaff explain message.eml
+   echo 'my invoice is wrong' | chaff explain -m tickets.chaff --json`,
+		Flags: slices.Concat(model.flags(), []cli.Flag{boolFlag("json", "print JSON, with every known feature", &asJSON), priorFlag(&priors)}, input.flags()),
+		Action: func(*cli.Context) error {
+			return model.view(func(m *classifier.Model) error {
+				var gap []string
+				return each(input.read(m.Info().Settings.Kind, false), func(doc corpus.Document) (classifier.Explanation, error) {
+					return m.Explain(doc.Document, priors...)
+				}, func(doc corpus.Document, e classifier.Explanation) error {
+					if asJSON {
+						return printJSON(program.NewExplanation(doc.Source, e))
+					}
+					lines := append(gap, explanationLines(doc.Source, e)...)
+					gap = []string{""}
+					return printLines(lines...)
+				})
+			})
+		},
+	}
+}
+
+func explanationLines(source string, e classifier.Explanation) []string {
+	label := printable(e.Label)
+	lines := []string{printable(source) + ": " + printable(e.Verdict())}
+	if e.Reason() != "" {
+		lines[0] += ", because " + e.Reason()
+	}
+	if len(e.Probabilities()) < 2 {
+		return lines
+	}
+	side := "for"
+	if e.LogBayesFactor < 0 {
+		side = "against"
+	}
+	lines = append(lines, "",
+		fmt.Sprintf("prior odds %s × Bayes factor %s = posterior odds %s", oddsText(e.PriorLogOdds), oddsText(e.LogBayesFactor), oddsText(e.LogOdds())),
+		fmt.Sprintf("The document is %s evidence %s %s, whose probability goes from %.4f to %.4f.",
+			e.Strength(), side, label, 1/(1+math.Exp(-e.PriorLogOdds)), e.Probability(e.Label)))
+
+	row := func(logOdds float64, text string) { lines = append(lines, fmt.Sprintf("  %+9.3f  %s", logOdds, text)) }
+	rest := e.Contributions
+	for _, side := range [...]struct {
+		title string
+		sign  float64
+	}{{"For", 1}, {"Against", -1}} {
+		n := 0
+		for ; n < min(listedFeatures, len(rest)) && side.sign*rest[n].LogOdds > 0; n++ {
+			if n == 0 {
+				lines = append(lines, "", side.title+" "+label+", in log odds:")
+			}
+			row(rest[n].LogOdds, printable(rest[n].Feature))
+		}
+		rest = slices.Clone(rest[n:])
+		slices.Reverse(rest)
+	}
+	others := 0.0
+	for _, c := range rest {
+		others += c.LogOdds
+	}
+	lines = append(lines, "")
+	row(others, fmt.Sprintf("%s (%d unknown ones add nothing)", plural(len(rest), "other feature"), e.Unknown))
+	row(e.Baseline, "the baseline that every document gets")
+	row(e.PriorLogOdds, "the prior")
+	row(e.LogOdds(), "in all")
+	return lines
+}
+
+// oddsText writes odds of any size, given their log, to three figures.
+func oddsText(logOdds float64) string {
+	if math.Abs(logOdds) < 6.9 {
+		return strconv.FormatFloat(math.Exp(logOdds), 'g', 3, 64)
+	}
+	exponent := math.Floor(logOdds / math.Ln10)
+	return fmt.Sprintf("%.2fe%+.0f", math.Exp(logOdds-exponent*math.Ln10), exponent)
+}

@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/cmd/internal/program"
+	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/spool"
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
+)
+
+type trainer struct {
+	modelFlags
+	sources
+	changes classifier.Settings // as given by flags
+	dryRun  bool
+
+	settings classifier.Settings // of the model
+	classes  map[string]int      // that it holds already
+	batch    *classifier.Batch
+	last     corpus.Document
+	names    []string // of the batch's documents
+	intake   intake
+}
+
+func trainCommand() *cli.Command {
+	var t trainer
+	return &cli.Command{
+		Usage:     "learn from labelled mail or text, creating the model if need be",
+		UsageText: "chaff train [--ham PATH...] [--spam PATH...] [--class NAME=PATH...] [PATH...]",
+		Description: `A PATH is a message, an mbox, a Maildir, a folder, or - for standard input. A
+bare PATH brings its own labels: a mail account with a junk folder, a folder of
+class folders, a table, or an index file.
+
+Known documents change nothing, so training on a mailbox again is safe. Exactly
+one document is a correction: it is learned until its verdict holds, and no
+later batch relabels it. With settings and no PATH, only the settings change.
+
+Examples:
+   chaff train ~/Maildir
+   chaff train --ham archive.mbox --spam junk/*.eml
+   chaff train --spam - < missed.eml
+   chaff train -m tickets.chaff tickets.csv --label-column Queue --text-column Body
+   chaff train --spam-cutoff 0.995`,
+		Flags: slices.Concat(t.modelFlags.flags(), t.labelledFlags(), settingsFlags(&t.changes),
+			[]cli.Flag{boolFlag("dry-run", "only print what would be taken from where", &t.dryRun)}),
+		Action: func(*cli.Context) error { return t.run() },
+	}
+}
+
+func (t *trainer) run() error {
+	file, err := t.open()
+	switch {
+	case err == nil:
+		var info models.Info
+		if info, err = file.Info(); err == nil {
+			t.classes = info.Documents
+			t.settings, err = info.Settings.Amend(t.changes)
+		}
+	case errors.Is(err, fs.ErrNotExist) && t.base == "":
+		t.settings, err = t.changes, nil
+		if t.model != "" {
+			err = checkFolder(t.model)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if len(t.list) == 0 && file != nil && t.changes != (classifier.Settings{}) && !t.dryRun {
+		return t.learn(file)
+	}
+
+	var spill spool.Buffer
+	defer func() { _ = spill.Close() }() // only read from
+	if err := t.collect(&spill); err != nil {
+		if errors.As(err, new(exitCode)) {
+			note("nothing was learned")
+		}
+		return err
+	}
+	if lines := t.intake.lines(); t.dryRun {
+		return printLines(append(lines, "Nothing was learned: this was a dry run.")...)
+	} else if len(lines) > 1 || len(lines) == 1 && (t.batch == nil || t.batch.Len() > 1) {
+		if err := printLines(lines...); err != nil {
+			return err
+		}
+	}
+	switch {
+	case t.batch == nil && file == nil:
+		return errors.New("there are no documents at those paths, so no model was created")
+	case file == nil:
+		if file, err = t.create(); err != nil {
+			return err
+		}
+	}
+	return t.learn(file)
+}
+
+// collect reads the sources into the batch.
+func (t *trainer) collect(spill *spool.Buffer) error {
+	t.options.Skipped = t.intake.skip
+	return t.readLabelled(t.settings, func(blank *classifier.Model, doc corpus.Document) error {
+		if t.batch == nil {
+			t.settings, t.batch = blank.Info().Settings, blank.NewBatch()
+			t.batch.Spill = spill
+		}
+		if t.foreign(doc) {
+			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
+		}
+		t.intake.noteColumns(doc)
+		t.intake.take(doc.Place, doc.Label)
+		t.last, t.names = doc, append(t.names, doc.Source)
+		return t.batch.Add(doc.Label, doc.Document)
+	})
+}
+
+// foreign reports whether a row would add a class to a mail model unasked, as
+// when --model is forgotten: that would spoil the user's filter.
+func (t *trainer) foreign(doc corpus.Document) bool {
+	return doc.Row && t.settings.Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
+		t.classes[doc.Label] == 0 && doc.Label != classifier.Ham && doc.Label != classifier.Spam
+}
+
+func (t *trainer) create() (*models.File, error) {
+	path, named, err := program.ModelPath(t.model)
+	if err == nil && !named {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return models.OpenOrNew(path, t.settings)
+}
+
+func (t *trainer) learn(file *models.File) error {
+	const longBatch = 10_000
+	meter := newMeter()
+	if len(t.names) >= longBatch {
+		meter.show("learning " + plural(len(t.names), "document"))
+	}
+	var configured, report classifier.Report
+	var info classifier.Info
+	err := file.Update(func(m *classifier.Model) (err error) {
+		switch configured, err = m.Configure(t.changes); {
+		case err != nil || t.batch == nil:
+		case t.batch.Len() == 1:
+			report, err = m.Learn(t.last.Label, t.last.Document)
+		default:
+			report, err = m.Train(t.batch)
+		}
+		info = m.Info()
+		return err
+	})
+	if meter.clear(); err != nil {
+		return err
+	}
+	report.Dropped += configured.Dropped
+	t.reportConflicts(report.Conflicts)
+	return printLines(t.summary(report, info)...)
+}
+
+// maxListed is how many places or documents are named before the rest are counted.
+const maxListed = 40
+
+func (t *trainer) reportConflicts(conflicts []classifier.Conflict) {
+	for _, c := range conflicts[:min(len(conflicts), maxListed)] {
+		outcome := "learned as " + c.Label
+		if c.Label == "" {
+			outcome = "left out, since that is a tie"
+		}
+		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.names[c.Index], tally(c.Labels), outcome))
+	}
+	if len(conflicts) > maxListed {
+		note(fmt.Sprintf("%d more were given under different labels", len(conflicts)-maxListed))
+	}
+}
+
+func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []string) {
+	counts := fmt.Sprintf("%d new, %d known, %d moved", r.New, r.Known, r.Moved)
+	switch {
+	case len(t.list) == 0:
+		lines = append(lines, "Changed the settings.")
+	case t.batch != nil && t.batch.Len() == 1:
+		if r.Reinforced {
+			counts += "; its verdict did not hold, so it got more weight"
+		}
+		lines = append(lines, fmt.Sprintf("Learned one %s as a correction: %s.", printable(t.last.Label), counts))
+	default:
+		lines = append(lines, fmt.Sprintf("Read %s: %s.", plural(len(t.names), "document"), counts))
+	}
+	if r.Kept > 0 {
+		lines = append(lines, fmt.Sprintf("%s kept the label that a correction gave.", plural(r.Kept, "document")))
+	}
+	if r.Dropped > 0 {
+		lines = append(lines, fmt.Sprintf("Forgot the %s of least use to stay within the size cap of %s (see --max-size).",
+			plural(r.Dropped, "document"), sizeText(info.Settings.MaxSize)))
+	}
+	lines = append(lines, fmt.Sprintf("The model holds %s, read as %s.", tally(info.Documents), info.Settings.Kind))
+	if info.NotReady != "" {
+		lines = append(lines, "Its verdicts are unsure for now: "+info.NotReady+".")
+	}
+	return lines
+}
+
+// tally returns "12 ham, 3 spam".
+func tally(counts map[string]int) string {
+	if len(counts) == 0 {
+		return "no documents"
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if len(parts) == maxListed {
+			parts = append(parts, fmt.Sprintf("and %d more classes", len(counts)-maxListed))
+			break
+		}
+		parts = append(parts, fmt.Sprintf("%d %s", counts[name], printable(name)))
+	}
+	return strings.Join(parts, ", ")
+}

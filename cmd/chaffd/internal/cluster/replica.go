@@ -1,0 +1,207 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/models"
+)
+
+// A replica is a host's model files. The shared model is stamped with every
+// entry, a personal one's too, so its stamp is the position of them all.
+type replica struct{ store *server.Store }
+
+// A condition says how a host's files stand to a cluster.
+type condition int
+
+const (
+	blank      condition = iota // there are none
+	own                         // they belong to no cluster
+	incomplete                  // they are a cluster's, but not all at one position
+	sound
+)
+
+var (
+	errNoUsers = errors.New("the cluster has personal models: start chaffd with --users on every host")
+	errMoved   = errors.New("the model's files were changed by another program")
+)
+
+func (r replica) shared() string { return r.store.Path("") }
+
+// open calls use with the model at path, without a base.
+func open(path string, use func(*models.File) error) error {
+	f, err := models.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // every change was saved when it was made
+	return use(f)
+}
+
+func stampOf(f *models.File) (stamp, error) {
+	info, err := f.Info()
+	return parseStamp(info.Position), err
+}
+
+func stampAt(path string) (s stamp, err error) {
+	err = open(path, func(f *models.File) error {
+		s, err = stampOf(f)
+		return err
+	})
+	return s, err
+}
+
+func unchanged(*classifier.Model) error { return nil }
+
+func restamp(path string, to models.Position) error {
+	return open(path, func(f *models.File) error { return f.Follow(to, unchanged) })
+}
+
+// survey finds the files' condition and stamp. If a crash came between a
+// personal model's change and the shared model's stamp, it adds the stamp.
+func (r replica) survey() (condition, stamp, error) {
+	at, err := stampAt(r.shared())
+	missing := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !missing {
+		return incomplete, at, err
+	}
+	paths, err := r.store.Personal()
+	if err != nil {
+		return incomplete, at, err
+	}
+	var next stamp
+	tally, plain, foreign := uint64(0), false, false
+	for _, path := range paths {
+		s, err := stampAt(path)
+		if err != nil {
+			return incomplete, at, err
+		}
+		tally, plain, foreign = tally+s.weight(), plain || s.origin == "", foreign || s.origin != at.origin
+		if s.sequence == at.sequence+1 {
+			next = s
+		}
+	}
+	switch {
+	case missing && len(paths) == 0:
+		return blank, at, nil
+	case at.origin == "" && (plain || !missing):
+		return own, at, nil
+	case foreign || at.tally == noTally:
+		return incomplete, at, nil
+	case next.origin != "" && next.tally == tally:
+		return sound, next, restamp(r.shared(), next.stored())
+	case at.tally != tally:
+		return incomplete, at, nil
+	}
+	return sound, at, nil
+}
+
+// expect fails unless the shared model still has a stamp.
+func (r replica) expect(want stamp) error {
+	return r.store.Read("", func(f *models.File) error {
+		got, err := stampOf(f)
+		if err == nil && got != want {
+			return errMoved
+		}
+		return err
+	})
+}
+
+// apply applies the entry that follows from, and returns the new stamp. An
+// entry that the model refuses is passed, as it is on every host; an error is
+// this host's own, and the entry has to be tried again.
+func (r replica) apply(from stamp, e entry) (stamp, result, error) {
+	to, done := stamp{e.at, from.tally}, result{at: e.at}
+	c, err := decodeChange(e.change)
+	switch {
+	case errors.Is(err, errMalformed):
+		done.refusal, err = err, nil
+	case err != nil:
+	case c.user != "" && r.store.Users() == "":
+		err = errNoUsers
+	case c.user != "" && c.label == "" && absent(r.store.Path(c.user)):
+		done.outcome = server.Unknown
+	default:
+		err = r.store.Write(c.user, func(f *models.File) error {
+			next := to
+			if c.user != "" {
+				old, err := stampOf(f)
+				if err != nil {
+					return err
+				}
+				next.tally += next.weight() - old.weight()
+			}
+			err := f.Follow(next.stored(), func(m *classifier.Model) (err error) {
+				if err := r.expect(from); err != nil {
+					return err
+				}
+				if done.outcome, err = server.Apply(m, c.label, &c.digest); !errors.Is(err, classifier.ErrDamaged) {
+					done.refusal = err
+				}
+				return err
+			})
+			if done.refusal != nil {
+				return nil
+			}
+			to = next
+			return err
+		})
+	}
+	if err == nil && (c.user != "" || done.refusal != nil) {
+		err = r.store.Write("", func(f *models.File) error {
+			return f.Follow(to.stored(), func(*classifier.Model) error { return r.expect(from) })
+		})
+	}
+	if err != nil {
+		return from, result{}, fmt.Errorf("applying entry %d: %w", e.at.sequence, err)
+	}
+	return to, done, nil
+}
+
+func absent(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// enlist makes a host's own files replicas at the beginning of the cluster
+// that has their fingerprint as its origin.
+func (r replica) enlist(origin string) error {
+	paths, err := r.store.Personal()
+	if err != nil {
+		return err
+	}
+	to := stamp{beginning(origin), uint64(len(paths))}.stored()
+	if err := r.store.Write("", func(f *models.File) error { return f.Follow(to, unchanged) }); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := restamp(path, to); err != nil {
+			return err
+		}
+	}
+	// Until they were stamped, chaff train could still change them.
+	now, err := r.fingerprint()
+	if err == nil && now != origin {
+		return errors.Join(errMoved, Detach(r.store))
+	}
+	return err
+}
+
+// Detach turns a host's replicas into ordinary models, which can be trained
+// and which can seed a new cluster. No Node may be using them.
+func Detach(store *server.Store) error {
+	paths, err := store.Personal()
+	if err != nil {
+		return err
+	}
+	for _, path := range append([]string{store.Path("")}, paths...) {
+		if err := restamp(path, models.Position{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

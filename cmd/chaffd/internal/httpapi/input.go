@@ -1,0 +1,128 @@
+package httpapi
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/corpus"
+)
+
+// An input is a document and what is said about it, in the query or in JSON.
+type input struct {
+	Text     *string            `json:"text"`
+	Label    string             `json:"label"`
+	User     string             `json:"user"`
+	ID       string             `json:"id"`
+	Features []string           `json:"features"`
+	Priors   map[string]float64 `json:"priors"`
+
+	doc classifier.Document
+}
+
+// withInput reads the request for an action.
+func (s *Server) withInput(act func(http.ResponseWriter, server.Request, *input) error) handler {
+	return func(w http.ResponseWriter, r *http.Request, who *server.Request) error {
+		body := s.core.NewMessage()
+		defer body.Release()
+		in, err := readInput(r, body)
+		if who.User = in.User; err != nil {
+			return err
+		}
+		return act(w, *who, &in)
+	}
+}
+
+func readInput(r *http.Request, body *server.Message) (in input, err error) {
+	if err := in.setQuery(r.URL.RawQuery); err != nil {
+		return in, err
+	}
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if r.Header.Get("Content-Encoding") != "" || mediaType == "multipart/form-data" {
+		return in, badRequest("send the document itself as the body, not compressed and not in a form")
+	}
+	if err := body.Fits(r.ContentLength); err != nil {
+		return in, err
+	}
+	if _, err := body.ReadFrom(r.Body); err != nil {
+		return in, err
+	}
+	if in.doc = body.Document(); mediaType == "application/json" {
+		err = in.setJSON(in.doc)
+	}
+	in.doc.ID, in.doc.Features = in.ID, in.Features
+	return in, err
+}
+
+// badRequest is for texts that quote nothing from the request, since they are logged.
+func badRequest(text string) error { return fmt.Errorf("%w: %s", server.ErrRequest, text) }
+
+// setQuery refuses what it does not know, lest a misspelt user train everyone's model.
+func (in *input) setQuery(raw string) error {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return badRequest("the query is malformed: percent-encode its values")
+	}
+	for name, values := range query {
+		switch name {
+		case "label":
+			in.Label = values[0]
+		case "user":
+			in.User = values[0]
+		case "id":
+			in.ID = values[0]
+		case "feature":
+			in.Features = values
+		case "prior":
+			in.Priors = map[string]float64{}
+			for _, prior := range values {
+				i := strings.LastIndexByte(prior, '=')
+				p, err := strconv.ParseFloat(prior[i+1:], 64)
+				if i < 0 || err != nil {
+					return badRequest("write a prior as CLASS=PROBABILITY, such as prior=spam=0.2")
+				}
+				in.Priors[prior[:i]] = p
+			}
+		default:
+			return badRequest("the query has an unknown parameter: use label, user, id, feature and prior")
+		}
+	}
+	return nil
+}
+
+func (in *input) setJSON(body classifier.Document) error {
+	if body.Large != nil {
+		return fmt.Errorf("%w: JSON is limited to %d bytes, so send the document itself as the body", server.ErrTooLarge, server.InMemory)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body.Data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(in)
+	if _, more := decoder.Token(); err != nil || !errors.Is(more, io.EOF) {
+		return badRequest(`send one JSON object with "text" and, if need be, "label", "user" and "id" (strings), "features" (a list of strings) and "priors" (class to number)`)
+	}
+	in.doc = classifier.Document{}
+	if in.Text != nil {
+		in.doc.Data = []byte(*in.Text)
+	} else if in.ID == "" && len(in.Features) == 0 {
+		return badRequest(`give the document as "text"`)
+	}
+	return nil
+}
+
+func (in *input) priors() (priors []classifier.Prior) {
+	for _, class := range slices.Sorted(maps.Keys(in.Priors)) {
+		priors = append(priors, classifier.Prior{Class: corpus.NormalLabel(class), Probability: in.Priors[class]})
+	}
+	return priors
+}

@@ -1,0 +1,141 @@
+package spamd
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/internal/mail"
+)
+
+const (
+	statusOK = "SPAMD/1.1 0 EX_OK\r\n"
+	pong     = "SPAMD/1.5 0 PONG\r\n"
+)
+
+// failure returns the reply for an error. It is one line with no empty one
+// after it, for that is how spamc tells a failure, and keeps the original mail.
+func failure(err error) string {
+	status, text := "75 EX_TEMPFAIL", err.Error()
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		status, text = "79 EX_TIMEOUT", "the request took too long: send it at once, or raise --timeout"
+	case errors.Is(err, errProtocol):
+		status = "76 EX_PROTOCOL"
+	case errors.Is(err, server.ErrTooLarge), errors.Is(err, server.ErrRequest), errors.Is(err, classifier.ErrLabel):
+		status = "65 EX_DATAERR"
+	case errors.Is(err, server.ErrLearningOff), errors.Is(err, classifier.ErrReadOnly):
+		status = "69 EX_UNAVAILABLE"
+	}
+	return "SPAMD/1.1 " + status + " " + strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ") + "\r\n"
+}
+
+// writeHead writes all that comes before a reply's content, of which there is
+// none if length is negative. Exim needs Spam to follow the status directly,
+// and Haraka needs one decimal.
+func writeHead(out *bufio.Writer, j spam.Judgement, length int64) {
+	b := append(out.AvailableBuffer(), statusOK+"Spam: "...)
+	if j.IsSpam() {
+		b = append(b, "True ; "...)
+	} else {
+		b = append(b, "False ; "...)
+	}
+	b = append(strconv.AppendFloat(b, j.Points, 'f', 1, 64), " / "...)
+	b = strconv.AppendFloat(b, spam.Required, 'f', 1, 64)
+	if length >= 0 {
+		b = strconv.AppendInt(append(b, "\r\nContent-length: "...), length, 10)
+	}
+	_, _ = out.Write(append(b, "\r\n\r\n"...)) // Flush reports any error
+}
+
+// writeVerdict writes the reply to any verb that classifies.
+func writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, message classifier.Document, mode spam.Mode) error {
+	text := ""
+	switch verb := r.verb; {
+	case verb == "CHECK":
+		writeHead(out, j, -1)
+		return nil
+	case verb == "PROCESS":
+		return writeStamped(out, j, message, mode, 0)
+	case verb == "HEADERS":
+		body, err := bodySize(message)
+		if err != nil {
+			return err
+		}
+		return writeStamped(out, j, message, mode, body)
+	case verb == "SYMBOLS":
+		text = j.Symbol()
+	case verb == "REPORT" || j.IsSpam():
+		text = "chaff: " + j.String() + "\n"
+	}
+	length := int64(len(text))
+	if r.early {
+		length = -1 // Exim takes all that follows Spam for the report
+	}
+	writeHead(out, j, length)
+	_, err := out.WriteString(text)
+	return err
+}
+
+// writeStamped writes the stamped message without its last omit bytes. It stamps
+// twice, first to learn the length, which costs less than keeping a copy.
+func writeStamped(out *bufio.Writer, j spam.Judgement, message classifier.Document, mode spam.Mode, omit int64) error {
+	measure := prefixWriter{w: io.Discard}
+	if err := j.Stamp(&measure, message, mode); err != nil {
+		return err
+	}
+	length := measure.seen - omit
+	writeHead(out, j, length)
+	return j.Stamp(&prefixWriter{w: out, limit: length}, message, mode)
+}
+
+// A prefixWriter passes on the first limit bytes, and counts them all.
+type prefixWriter struct {
+	w           io.Writer
+	limit, seen int64
+}
+
+func (p *prefixWriter) Write(b []byte) (int, error) {
+	_, err := p.w.Write(b[:min(max(p.limit-p.seen, 0), int64(len(b)))])
+	p.seen += int64(len(b))
+	return len(b), err
+}
+
+// bodySize measures what spamc appends to a reply to HEADERS: all that follows
+// the first two line ends of the same kind. Cutting anywhere else would lose or
+// repeat part of a message whose line ends are mixed.
+func bodySize(message classifier.Document) (int64, error) {
+	size := int64(len(message.Data))
+	if message.Large != nil {
+		size = message.Large.Size()
+	}
+	var in mail.Input
+	in.Reset(message.Data, message.Large)
+	for {
+		window, last := in.Peek()
+		header, found := window, false
+		for _, end := range [...]string{"\n\n", "\r\n\r\n"} {
+			if i := bytes.Index(header, []byte(end)); i >= 0 {
+				header, found = header[:i+len(end)], true
+			}
+		}
+		if found || last {
+			if err := in.Err(); err != nil {
+				return 0, fmt.Errorf("reading the message: %w", err)
+			}
+			return size - int64(len(header)), nil
+		}
+		passed := len(window) - len("\r\n\r")
+		in.Skip(passed)
+		size -= int64(passed)
+	}
+}

@@ -1,0 +1,96 @@
+// Package account interprets what mail programs record about a message: the
+// name of its folder, and its flags, keywords and labels. It does no I/O.
+package account
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Role is what a folder is for.
+type Role uint8
+
+// The roles. Those from Trash on hold nothing to learn from.
+const (
+	Ordinary Role = iota
+	Inbox
+	NotJunk // such as "ham" or "false positives"
+	Junk
+	Trash
+	Drafts
+	Sent
+	Chats
+)
+
+// Unwanted names the content of a folder that is neither ham nor spam. It
+// returns "" for any other.
+func (r Role) Unwanted() string {
+	return [...]string{Trash: "trash", Drafts: "drafts", Sent: "sent mail", Chats: "chats"}[r]
+}
+
+// Child returns the role of a folder inside one with role r, given the role
+// of its own name. What lies in junk is junk unless its name says otherwise,
+// and what lies in the trash is trash.
+func (r Role) Child(own Role) Role {
+	if r >= Trash || own <= Inbox {
+		return r
+	}
+	return own
+}
+
+// FolderRole returns the role of a folder or mbox file, from its name on disk.
+func FolderRole(name string) Role {
+	name = strings.ToLower(decodeUTF7(name))
+	for _, ext := range [...]string{".gz", ".mbox", ".mbx", ".sbd"} {
+		name = strings.TrimSuffix(name, ext)
+	}
+	// Maildir++ and its like spell a whole path with dots.
+	if !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "inbox.") && !strings.HasPrefix(name, "[") {
+		return NameRole(name)
+	}
+	role := Ordinary
+	for part := range strings.SplitSeq(name, ".") {
+		role = role.Child(NameRole(part))
+	}
+	return role
+}
+
+// NameRole returns the role of a folder or label, from the name that its owner
+// sees. A number at its end, as in "Junk-1" or "sent-2019", does not count.
+func NameRole(name string) Role {
+	name = strings.Join(strings.FieldsFunc(fold(name), func(c rune) bool { return c == ' ' || c == '-' || c == '_' }), " ")
+	return roleByName(strings.TrimRight(name, "0123456789 ()"))
+}
+
+// fold lowers a name's case, and undoes macOS's splitting of accented letters.
+func fold(name string) string {
+	return norm.NFC.String(strings.ToLower(strings.TrimSpace(name)))
+}
+
+// decodeUTF7 decodes the form in which IMAP servers store names (RFC 3501). A
+// name that is not in that form is returned as it is.
+func decodeUTF7(name string) string {
+	var out strings.Builder
+	for rest := name; ; {
+		plain, shifted, found := strings.Cut(rest, "&")
+		out.WriteString(plain)
+		if !found {
+			return out.String()
+		}
+		shifted, rest, found = strings.Cut(shifted, "-")
+		units, err := base64.RawStdEncoding.DecodeString(strings.ReplaceAll(shifted, ",", "/"))
+		if err == nil {
+			units, err = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().Bytes(units)
+		}
+		if !found || err != nil {
+			return name
+		}
+		if shifted == "" {
+			out.WriteByte('&')
+		}
+		out.Write(units)
+	}
+}

@@ -1,0 +1,89 @@
+package mail
+
+import "bytes"
+
+// maxDelimiter is the longest line that can be a boundary. RFC 2046 allows 74.
+const maxDelimiter = 1024
+
+// A delimiter is the place where a search for a boundary line ended.
+type delimiter struct {
+	found      bool
+	start, end int // of the line, or both where the search must resume
+	level      int // index in Walker.open
+	closing    bool
+}
+
+// push opens the container p, and reports whether it names a boundary.
+func (w *Walker) push(p *Part) bool {
+	start := 0
+	if len(w.open) > 0 {
+		start = w.open[len(w.open)-1].end
+	}
+	w.boundaries = appendParam(w.boundaries[:start], p.Header.Get("content-type"), "boundary")
+	end := start + len(bytes.TrimRight(w.boundaries[start:], " \t"))
+	if end == start {
+		return false
+	}
+	w.open = append(w.open, multipart{start, end, p.Depth, string(p.Type) == "multipart/digest"})
+	return true
+}
+
+// findDelimiter finds the first line of window that is the boundary of any
+// open container, so that an inner one need not be closed. It searches for
+// hyphens, which base64 lacks, and so passes over attachments at memory speed.
+func (w *Walker) findDelimiter(window []byte, last, atLineStart bool) delimiter {
+	limit := len(window)
+	if !last {
+		limit -= maxDelimiter
+	}
+	for at := 0; len(w.open) > 0 && at < limit; {
+		i := bytes.IndexByte(window[at:limit], '-')
+		if i < 0 {
+			break
+		}
+		start := at + i
+		at = lineEnd(window, start)
+		if start == 0 && !atLineStart || start > 0 && window[start-1] != '\n' || at-start >= maxDelimiter {
+			continue
+		}
+		line, ok := bytes.CutPrefix(window[start:at], []byte("--"))
+		if !ok {
+			continue
+		}
+		line = bytes.TrimRight(line, " \t\r\n")
+		for level := len(w.open) - 1; level >= 0; level-- {
+			tail, ok := bytes.CutPrefix(line, w.boundaries[w.open[level].start:w.open[level].end])
+			if ok && (len(tail) == 0 || string(tail) == "--") {
+				return delimiter{true, start, at, level, len(tail) > 0}
+			}
+		}
+	}
+	if !last {
+		limit-- // keep one byte, which tells whether the next starts a line
+	}
+	return delimiter{start: limit, end: limit}
+}
+
+// nextPart moves the cursor from the search result d to the next part's
+// header, over the rest of a long body and any epilogues. It reports whether
+// there is such a part.
+func (w *Walker) nextPart(d delimiter, last bool) bool {
+	for {
+		w.in.Skip(d.end)
+		switch {
+		case d.found && !d.closing:
+			w.open = w.open[:d.level+1]
+			return true
+		case d.found && d.level > 0:
+			w.open = w.open[:d.level]
+		case d.found:
+			// Some readers show parts that follow the outermost closing line.
+			w.open = w.open[:1]
+		case last || len(w.open) == 0:
+			return false
+		}
+		var window []byte
+		window, last = w.in.Peek()
+		d = w.findDelimiter(window, last, d.found)
+	}
+}
