@@ -34,7 +34,7 @@ type Source struct {
 type Options struct {
 	// Labelled asks for documents to learn from. Each has a label, so a Source
 	// without one must carry its own. Mail that would teach the wrong thing,
-	// such as trash, is left out, and SpamAssassin's reports are unwrapped.
+	// such as trash, is left out.
 	// Otherwise every document that is not deleted is yielded as it is.
 	Labelled bool
 

@@ -45,14 +45,6 @@ func TestTextFileIsOneDocument(t *testing.T) {
 	expect(t, corpus.Options{Kind: tokenize.Text}, "a.txt", "a.txt")
 }
 
-func TestReportIsUnwrappedOnlyForLearning(t *testing.T) {
-	report := "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nreport\n--b\nContent-Type: message/rfc822; x-spam-type=original\n\n" + mail + "\n--b--\n"
-	if got := documents(t, piped(learning(), report), "spam=-")[0].Data; strings.TrimSpace(string(got)) != strings.TrimSpace(mail) {
-		t.Errorf("got %q", got)
-	}
-	expectData(t, piped(classifying(), report), "-", report)
-}
-
 func TestLargeMessageIsOnDisk(t *testing.T) {
 	large := "Date: 2 Jan 2006 15:04 GMT\n" + mail + strings.Repeat("x", spool.DefaultLimit)
 	d := documents(t, piped(classifying(), large), "-")[0]

@@ -13,7 +13,6 @@ import (
 	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/corpus/internal/mbox"
 	"github.com/chaff/chaff/internal/mail"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // newDocument makes a Document of a message, as yet without a label.
@@ -31,9 +30,6 @@ func (r *reader) deliver(d Document, sc scope, state account.State, arrived func
 	var ok bool
 	if d.Label, ok = r.admit(sc, state, arrived); !ok {
 		return d.Close()
-	}
-	if r.opts.Labelled && r.opts.Kind != tokenize.Text && bytes.Contains(d.Data, []byte("x-spam-type")) {
-		d.Data = mail.Unwrap(d.Data)
 	}
 	r.emit(d)
 	return nil
