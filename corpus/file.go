@@ -26,7 +26,7 @@ const mailProbeSize = 4 << 10
 
 var (
 	errIsFolder   = errors.New("is a folder, not a message")
-	errUnlabelled = errors.New("carries no labels; give it one with --ham, --spam or --class")
+	errUnlabelled = errors.New("carries no labels; give it one with Source.Label")
 )
 
 // A format is what a file's name says about it.
@@ -98,7 +98,7 @@ func (r *reader) content(in *chunk.Reader, path string, sc scope) error {
 	format := formatOf(path)
 	switch {
 	case r.opts.Lines && r.bare(sc):
-		return errors.New("lines carry no labels; give them one with --ham, --spam or --class, or drop --lines if this is a table")
+		return errors.New("lines carry no labels; give them one with Source.Label, or drop Options.Lines if this is a table")
 	case r.opts.Lines && !sc.store:
 		return r.table(rows.Lines(in), path, sc)
 	case format == appleFormat:

@@ -73,7 +73,7 @@ func TestErrorsNameTheFileAndReadingGoesOn(t *testing.T) {
 	expect(t, classifying(), "gone cut.gz b.xlsx c.mbox a", "! gone: ", "cut.gz:1", "! cut.gz: is a gzip file that is damaged",
 		"! save the sheet as CSV", "! c.mbox: is named as an mbox", "a")
 	expect(t, piped(learning(), mail), "a box -", "! a: carries no labels", "! box: carries no labels", "! standard input: carries no labels")
-	expect(t, corpus.Options{Encoding: "klingon"}, "a", `! --encoding "klingon"`)
+	expect(t, corpus.Options{Encoding: "klingon"}, "a", `! Options.Encoding "klingon"`)
 }
 
 func TestCallerMayStopAnywhere(t *testing.T) {
@@ -139,7 +139,7 @@ func TestTooManyClassesAreRefusedAtOnce(t *testing.T) {
 	for _, last = range corpus.Read(sources("-"), piped(learning(), rows.String())) {
 		n++
 	}
-	if n != corpus.MaxClasses+1 || last == nil || !strings.Contains(last.Error(), "--label-column") {
+	if n != corpus.MaxClasses+1 || last == nil || !strings.Contains(last.Error(), "Options.LabelColumn") {
 		t.Errorf("%d results, the last %v", n, last)
 	}
 }

@@ -47,10 +47,10 @@ func (r *reader) namedFolder(path string, sc scope) {
 // classFolders reads a folder whose subfolders are named for their classes.
 func (r *reader) classFolders(f folder, sc scope) error {
 	if n := len(f.folders()); n > MaxClasses {
-		return fmt.Errorf("has %d subfolders, and the limit is %d classes; if they are all of one class, give it with --class", n, MaxClasses)
+		return fmt.Errorf("has %d subfolders, and the limit is %d classes; if they are all of one class, give it with Source{Label: NAME}", n, MaxClasses)
 	}
 	if f.hasFolder("train") && f.hasFolder("test") {
-		return fmt.Errorf("its subfolders would be learned as the classes train and test; give %s, or name those classes with --class", f.join("train"))
+		return fmt.Errorf("its subfolders would be learned as the classes train and test; give %s, or name those classes with Source{Label: NAME}", f.join("train"))
 	}
 	for _, e := range f.entries {
 		switch {
@@ -77,7 +77,7 @@ func (r *reader) tableFolder(f folder, sc scope) error {
 		return format == tableFormat || format == mboxFormat
 	}
 	if !slices.ContainsFunc(f.entries, carriesLabels) {
-		return errors.New("has no class folders or tables and is no mail account, so it carries no labels; give it one with --ham, --spam or --class")
+		return errors.New("has no class folders or tables and is no mail account, so it carries no labels; give it one with Source.Label")
 	}
 	for _, e := range f.entries {
 		switch {

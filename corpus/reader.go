@@ -54,7 +54,7 @@ func (r *reader) run() {
 	if name := r.opts.Encoding; name != "" {
 		var err error
 		if r.charset, err = htmlindex.Get(name); err != nil || r.charset == encoding.Replacement {
-			r.yield(Document{}, fmt.Errorf("--encoding %q is not known; give a name such as utf-8, utf-16le, latin1, windows-1251, shift_jis or gbk", name))
+			r.yield(Document{}, fmt.Errorf("Options.Encoding %q is not known; give a name such as utf-8, utf-16le, latin1, windows-1251, shift_jis or gbk", name))
 			return
 		}
 	}
@@ -86,7 +86,7 @@ func (r *reader) source(source Source) {
 		r.opts.Skipped(s.place, s.reason, s.n)
 	}
 	if r.guessed && !r.sawJunk && !slices.ContainsFunc(r.sources, isSpamSource) {
-		r.fail(source.Path, errors.New("no junk folder, label or keyword was recognised, so its spam cannot be told from its ham; name the junk folder with --spam PATH as well, or give --ham PATH if it holds no spam"))
+		r.fail(source.Path, errors.New("no junk folder, label or keyword was recognised, so its spam cannot be told from its ham; name the junk folder with Source{Label: spam} as well, or give Source{Label: ham} if it holds no spam"))
 	}
 }
 

@@ -54,7 +54,7 @@ func TestPartsOfAMaildirAreStillOneMessageEach(t *testing.T) {
 
 func TestAccountWithoutJunkSaysHowToNameIt(t *testing.T) {
 	tree{"M/cur/1:2,S": mail, "M/new/": "", "M/.Rubbish/cur/2:2,S": mail}.enter(t)
-	expect(t, learning(), "M", "ham M/cur/1:2,S", "ham M/.Rubbish/cur/2:2,S", "! name the junk folder with --spam")
+	expect(t, learning(), "M", "ham M/cur/1:2,S", "ham M/.Rubbish/cur/2:2,S", "! name the junk folder with Source{Label: spam}")
 	expect(t, learning(), "M spam=M/.Rubbish", "ham M/cur/1:2,S", "spam M/.Rubbish/cur/2:2,S")
 	expect(t, learning(), "ham=M spam=./M/.Rubbish/", "ham M/cur/1:2,S", "spam ./M/.Rubbish/cur/2:2,S")
 }

@@ -36,10 +36,10 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		}
 		own, err := labels.add(row.Label)
 		if err != nil && r.opts.Labelled {
-			return fmt.Errorf("line %d: %w; choose the label's column with --label-column", row.Line, err)
+			return fmt.Errorf("line %d: %w; choose the label's column with Options.LabelColumn", row.Line, err)
 		}
 		if r.opts.Labelled && own != "" && sc.label != "" && own != sc.label {
-			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with --text-column to give every row this one", row.Line, own, sc.label)
+			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with Options.TextColumns to give every row this one", row.Line, own, sc.label)
 		}
 		d := Document{Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
 		d.Data, d.Columns, d.Cells = row.Text, columns, row.Cells
@@ -61,7 +61,7 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		}
 	}
 	if !found && r.bare(sc) {
-		return errors.New("has no row with both a label and a text; fill them in, or choose other columns with --label-column and --text-column")
+		return errors.New("has no row with both a label and a text; fill them in, or choose other columns with Options.LabelColumn and Options.TextColumns")
 	}
 	return nil
 }

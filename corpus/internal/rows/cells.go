@@ -63,7 +63,7 @@ func (s *splitter) parse(line []byte) bool {
 	}
 	if err != nil {
 		if s.err == nil {
-			s.err = fmt.Errorf(`line %d: a quoted cell is not closed where it should be; write a quote inside one as "", or read whole lines with --lines`, s.start)
+			s.err = fmt.Errorf(`line %d: a quoted cell is not closed where it should be; write a quote inside one as "", or read whole lines with Options.Lines`, s.start)
 		}
 		return false
 	}

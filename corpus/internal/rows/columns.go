@@ -8,6 +8,12 @@ import (
 	"strings"
 )
 
+// The options that choose columns, as errors name them.
+const (
+	labelOption = "Options.LabelColumn"
+	textOption  = "Options.TextColumns"
+)
+
 // columns says which cells of a row are used.
 type columns struct {
 	label int // -1 if there is none
@@ -57,7 +63,7 @@ func (c columns) checkText(names []string, sample []record, opts Options) error 
 	const proseWords = 5 // more than a date or a person's name has
 	for i := range names {
 		if i != c.label && !slices.Contains(c.text, i) && words(i) > max(chosen, proseWords*len(sample)) {
-			return fmt.Errorf("column %q holds more text than %q; choose one or several with --text-column, by name or number: the columns are %s",
+			return fmt.Errorf("column %q holds more text than %q; choose one or several with Options.TextColumns, by name or number: the columns are %s",
 				names[i], names[c.text[0]], list(names))
 		}
 	}
@@ -151,12 +157,12 @@ func namedColumns(names []string, opts Options) (columns, error) {
 		if found := best(free, labelRank); len(found) == 1 {
 			c.label = found[0]
 		} else if opts.NeedLabel {
-			return c, undecided("label", names)
+			return c, undecided("label", labelOption, names)
 		}
 	}
 	if c.text == nil {
 		if c.text = best(free, textRank); len(c.text) != 1 {
-			return c, undecided("text", names)
+			return c, undecided("text", textOption, names)
 		}
 		for i, name := range slices.Backward(free) {
 			if textRank(columnName(name)) == 1 && !slices.Contains(c.text, i) {
@@ -171,12 +177,12 @@ func namedColumns(names []string, opts Options) (columns, error) {
 func chosenColumns(names []string, opts Options) (c columns, err error) {
 	c.label = -1
 	if opts.LabelColumn != "" {
-		if c.label, err = findColumn(names, opts.LabelColumn, "--label-column"); err != nil {
+		if c.label, err = findColumn(names, opts.LabelColumn, labelOption); err != nil {
 			return c, err
 		}
 	}
 	for _, wanted := range opts.TextColumns {
-		i, err := findColumn(names, wanted, "--text-column")
+		i, err := findColumn(names, wanted, textOption)
 		if err != nil {
 			return c, err
 		}
@@ -188,22 +194,23 @@ func chosenColumns(names []string, opts Options) (c columns, err error) {
 	return c, nil
 }
 
-func findColumn(names []string, wanted, flag string) (int, error) {
+func findColumn(names []string, wanted, option string) (int, error) {
 	same := func(name string) bool { return name != "" && columnName(name) == columnName(wanted) }
 	if i := slices.IndexFunc(names, same); i >= 0 {
 		if slices.ContainsFunc(names[i+1:], same) {
-			return 0, fmt.Errorf("has several columns named %q; give %s a number: the columns are %s", wanted, flag, list(names))
+			return 0, fmt.Errorf("has several columns named %q; give %s a number: the columns are %s", wanted, option, list(names))
 		}
 		return i, nil
 	}
 	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(names) {
 		return n - 1, nil
 	}
-	return 0, fmt.Errorf("has no column %q for %s; the columns are %s", wanted, flag, list(names))
+	return 0, fmt.Errorf("has no column %q for %s; the columns are %s", wanted, option, list(names))
 }
 
-func undecided(what string, names []string) error {
-	return fmt.Errorf("cannot tell which column holds the %s; choose with --%[1]s-column, by name or number: the columns are %s", what, list(names))
+// undecided is the error for a table whose label or text has no clear column.
+func undecided(what, option string, names []string) error {
+	return fmt.Errorf("cannot tell which column holds the %s; choose with %s, by name or number: the columns are %s", what, option, list(names))
 }
 
 // list shows columns by number, each with the start of its name or first cell.

@@ -38,30 +38,30 @@ func (t trial) withoutHeader(whole trial, opts Options) (l layout, err error) {
 	}
 	switch {
 	case !opts.NeedLabel && l.label < 0 && t.namesIDs(names):
-		return l, undecided("text", names)
+		return l, undecided("text", textOption, names)
 	case !opts.NeedLabel && l.label < 0 && t.onlyPunctuates(l.width):
 		return whole.singleColumn(opts)
 	case l.text != nil && (l.width > 2 || len(l.text) > 1 || l.text[0] > 1):
-		return l, undecided("label", names)
+		return l, undecided("label", labelOption, names)
 	case l.width > 2 || l.label > 1:
-		return l, undecided("text", names)
+		return l, undecided("text", textOption, names)
 	case l.text != nil:
 		l.label = 1 - l.text[0]
 	case l.label < 0:
 		if l.label = t.labelColumn(); opts.NeedLabel && t.holdsIDs(l.label) {
-			return l, undecided("label", names)
+			return l, undecided("label", labelOption, names)
 		}
 	}
 	l.text = []int{1 - l.label}
 	if t.startsWithNames(l.label, names) {
-		return l, fmt.Errorf("line %d may be a header with unusual names, or a row; choose with --label-column and --text-column, by name if it is a header and by number if not: the columns are %s", first.line, list(names))
+		return l, fmt.Errorf("line %d may be a header with unusual names, or a row; choose with Options.LabelColumn and Options.TextColumns, by name if it is a header and by number if not: the columns are %s", first.line, list(names))
 	}
 	return l, nil
 }
 
 func (t trial) singleColumn(opts Options) (l layout, err error) {
 	if opts.NeedLabel || opts.LabelColumn != "" {
-		return l, errors.New("carries no labels: its lines are not a label and a text with a tab, comma or semicolon between them; give it a label with --ham, --spam or --class, and add --lines if each line is a document")
+		return l, errors.New("carries no labels: its lines are not a label and a text with a tab, comma or semicolon between them; give it a label with Source.Label, and add Options.Lines if each line is a document")
 	}
 	_, err = chosenColumns(t.records[0].names()[:1], opts)
 	l = t.layout

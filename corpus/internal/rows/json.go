@@ -54,10 +54,10 @@ func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) err
 			for _, i := range used {
 				value := o.get(keys[i])
 				if value == nil && len(cols.text) == 1 && i == cols.text[0] {
-					return fmt.Errorf("line %d has no %q; mend or remove it, or choose another key with --text-column", s.line, keys[i])
+					return fmt.Errorf("line %d has no %q; mend or remove it, or choose another key with Options.TextColumns", s.line, keys[i])
 				}
 				if cells[i], err = scalar(value); err != nil && (i != cols.label || opts.NeedLabel) {
-					return fmt.Errorf("line %d: %q %w; choose another key with --label-column or --text-column", s.line, keys[i], err)
+					return fmt.Errorf("line %d: %q %w; choose another key with Options.LabelColumn or Options.TextColumns", s.line, keys[i], err)
 				}
 			}
 			row = cols.row(s.line, cells)

@@ -55,7 +55,7 @@ func Read(in *chunk.Reader, opts Options) iter.Seq2[Row, error] {
 	return sequence(in, func(s *scanner, yield func(Row) bool) error {
 		sample := s.sample()
 		if bytes.Count(sample[:min(len(sample), 64)], []byte{0}) >= 4 {
-			return errors.New("holds NUL bytes, so it is no text table; if it is in UTF-16, give --encoding utf-16le or utf-16be")
+			return errors.New("holds NUL bytes, so it is no text table; if it is in UTF-16, give Options.Encoding utf-16le or utf-16be")
 		}
 		n := 0
 		for line := range bytes.Lines(sample) {

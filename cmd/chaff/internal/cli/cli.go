@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -114,7 +115,23 @@ func Main(args []string) int {
 }
 
 // warn reports an error.
-func warn(err error) { note(err.Error()) }
+func warn(err error) { note(withFlags(err.Error())) }
+
+// withFlags rewords the library's advice, which names the field to set, so that
+// it names the flag that sets the field.
+func withFlags(advice string) string {
+	return strings.NewReplacer(
+		"Source.Label", "--ham, --spam or --class",
+		"Source{Label: ham}", "--ham PATH",
+		"Source{Label: spam}", "--spam PATH",
+		"Source{Label: NAME}", "--class",
+		"Options.Lines", "--lines",
+		"Options.Encoding", "--encoding",
+		"Options.LabelColumn", "--label-column",
+		"Options.TextColumns", "--text-column",
+		"Settings.Kind", "--kind",
+	).Replace(advice)
+}
 
 // note writes a line to standard error.
 func note(text string) { fmt.Fprintln(os.Stderr, "chaff:", printable(text)) }
