@@ -19,6 +19,7 @@ import (
 const (
 	MaxClasses   = 1000
 	maxClassName = 200 // bytes
+	MaxLabelSize = 200 // bytes
 )
 
 // ErrLabel is wrapped by the error for a label that cannot be a class.

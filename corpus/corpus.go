@@ -1,6 +1,6 @@
 // Package corpus streams documents, and their labels, from where people keep
 // them: single messages, mailboxes, mail accounts, folders of class folders,
-// index files and tables, gzipped or not.
+// index files and tables, gzipped or not. Train learns them into a model's file.
 //
 // How a file is read follows from its name, the folder it lies in and the
 // Options. Content makes a file a table or an index only where nothing else
@@ -9,18 +9,16 @@
 package corpus
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"iter"
+	"slices"
+	"sync"
 	"time"
 
-	"github.com/chaff/chaff/corpus/internal/rows"
+	"github.com/chaff/chaff/corpus/internal/account"
 	"github.com/chaff/chaff/tokenize"
-)
-
-// Limits on labelled sources. A source past one is refused.
-const (
-	MaxClasses = 1000         // different labels in a table, an index or a folder
-	MaxRowSize = rows.MaxSize // bytes in a table's row or a line: 16 MiB
 )
 
 // A Source is a file or folder to read. Where no file has that name, "path:N"
@@ -67,6 +65,13 @@ type Options struct {
 	// were left out, and why. It is called from the goroutine that iterates,
 	// once for each place and reason in a source, when that source ends.
 	Skipped func(place, reason string, n int)
+
+	// ChoseColumns, if it is not nil, is told which columns of a table gave the
+	// text and the label ("" if none did), where there were more than two.
+	ChoseColumns func(text []string, label string)
+
+	// Warned, if it is not nil, is told when a source may not be read as was meant.
+	Warned func(warning string)
 }
 
 // Read yields the documents of the sources, in an order that depends on the
@@ -78,7 +83,30 @@ type Options struct {
 // learns should keep nothing until the iteration has ended without an error.
 func Read(sources []Source, opts Options) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
-		r := reader{opts: opts, sources: sources, yield: yield}
-		r.run()
+		charset, err := charsetNamed(opts.Encoding)
+		if err != nil {
+			yield(Document{}, err)
+			return
+		}
+		claims := sync.OnceValue(func() map[string]string { return claimsOf(sources, opts) })
+		junkIsNamed := slices.ContainsFunc(sources, func(s Source) bool { return account.NameRole(s.Label) == account.Junk })
+		policy := account.Policy{Learning: opts.Labelled, Now: cmp.Or(opts.Now, time.Now())}
+		for _, s := range sources {
+			l := &labeller{policy: policy, yield: yield}
+			r := recogniser{opts: &opts, charset: charset, alone: len(sources) == 1}
+			if container := containerOf(s.Path); container != "" {
+				r.only, s.Path = s.Path, container
+			}
+			l.read(&walker{recogniser: r, Source: s, claims: claims})
+			switch {
+			case r.only == "":
+				l.finish(s.Path, opts.Skipped, junkIsNamed)
+			case l.yielded == 0:
+				l.fail(r.only, errors.New("no document was found there; give an mbox's message by its number and a table's row by its first line, as chaff classify prints them"))
+			}
+			if l.done {
+				return
+			}
+		}
 	}
 }

@@ -13,6 +13,7 @@ func parseDate(s string) time.Time {
 		return t
 	}
 	s, _, _ = strings.Cut(strings.ToLower(s), "(")
+	const minute, hour = 60, 3600 // in seconds, as offset is
 	var (
 		year, day, offset int
 		month             time.Month
@@ -22,7 +23,7 @@ func parseDate(s string) time.Time {
 		n, err := strconv.Atoi(word)
 		switch {
 		case err == nil && (word[0] == '+' || word[0] == '-'):
-			offset = n/100*3600 + n%100*60
+			offset = n/100*hour + n%100*minute
 		case err == nil && day == 0 && len(word) <= 2:
 			day = n
 		case err == nil && year == 0:
@@ -34,9 +35,9 @@ func parseDate(s string) time.Time {
 				clock = t
 			}
 		case word == "pm" && clock.Hour() < 12:
-			offset -= 12 * 3600
+			offset -= 12 * hour
 		case zoneHours(word) != 0:
-			offset += zoneHours(word) * 3600
+			offset += zoneHours(word) * hour
 		case month == 0 && len(word) >= 3:
 			if t, err := time.Parse("Jan", word[:3]); err == nil {
 				month = t.Month()

@@ -4,19 +4,14 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/chaff/chaff/corpus/internal/rows"
 	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/spool"
 	"github.com/chaff/chaff/tokenize"
 )
 
 // headSize is how much of a file is looked at to tell what it is, and how much
-// of a large message is searched for its date.
+// of a large message is searched for its header.
 const headSize = 64 << 10
-
-// Columns lists the Names of a table's columns, and holds the indexes of those
-// that gave the Label (-1 if none did) and the Text. A table's rows share one.
-type Columns = rows.Header
 
 // A Document is a message or a text, and where it came from. Its bytes are
 // never written again, so it can be kept or handed to another goroutine. One
@@ -37,10 +32,9 @@ type Document struct {
 	// Row reports that the document is a table's row or a line.
 	Row bool
 
-	// Columns are those of a row's table, or nil if it has none. Cells has the
-	// row's value for each, if Options.KeepCells is set.
-	Columns *Columns
-	Cells   []string
+	// Columns names those of a row's table, and is nil if it has none. Cells has
+	// the row's value for each, if Options.KeepCells is set.
+	Columns, Cells []string
 
 	// Ordered reports that its position was chosen, by an index or a table.
 	Ordered bool
@@ -56,23 +50,22 @@ func (d Document) Close() error {
 	return d.spool.Close()
 }
 
-// LooksLikeTable reports whether a text begins with a table's header.
-func (d Document) LooksLikeTable() bool {
-	return !mail.BeginsWithHeader(d.Data) && rows.HasHeader(d.Data)
+// Head returns Data or, of a document that is in Large, the first 64 KiB.
+func (d Document) Head() []byte {
+	if d.Large == nil {
+		return d.Data
+	}
+	head := make([]byte, headSize)
+	n, _ := d.Large.ReadAt(head, 0) // reading it in full reports any error
+	return head[:n]
 }
 
 // Date returns when a message arrived: the date of its top Received field,
 // which a sender cannot forge, or else of its Date field. It returns the zero
 // time if neither can be read.
 func (d Document) Date() time.Time {
-	head := d.Data
-	if d.Large != nil {
-		head = make([]byte, headSize)
-		n, _ := d.Large.ReadAt(head, 0) // what cannot be read holds no date
-		head = head[:n]
-	}
 	var h mail.Header
-	h.Parse(head)
+	h.Parse(d.Head())
 	received := h.Get("received")
 	if i := bytes.LastIndexByte(received, ';'); i >= 0 {
 		if t := parseDate(string(received[i+1:])); !t.IsZero() {

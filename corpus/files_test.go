@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/spool"
 	"github.com/chaff/chaff/tokenize"
@@ -131,7 +132,7 @@ func TestLabelsHaveOneSpelling(t *testing.T) {
 
 func TestTooManyClassesAreRefusedAtOnce(t *testing.T) {
 	var rows strings.Builder
-	for i := range 2 * corpus.MaxClasses {
+	for i := range 2 * classifier.MaxClasses {
 		fmt.Fprintf(&rows, "__label__%d text\n", i)
 	}
 	n := 0
@@ -139,7 +140,7 @@ func TestTooManyClassesAreRefusedAtOnce(t *testing.T) {
 	for _, last = range corpus.Read(sources("-"), piped(learning(), rows.String())) {
 		n++
 	}
-	if n != corpus.MaxClasses+1 || last == nil || !strings.Contains(last.Error(), "Options.LabelColumn") {
+	if n != classifier.MaxClasses+1 || last == nil || !strings.Contains(last.Error(), "Options.LabelColumn") {
 		t.Errorf("%d results, the last %v", n, last)
 	}
 }

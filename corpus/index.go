@@ -26,12 +26,9 @@ func hasIndexName(path string) bool {
 // path: of a file that exists, or in a form that no text has.
 func isIndex(head []byte, index string) bool {
 	lines, paths := 0, 0
-	for row, err := range rows.Lines(chunk.NewReader(bytes.NewReader(head), int64(len(head)))) {
-		if err != nil || lines == indexProbeLines {
-			break
-		}
-		if row.Text[0] == '#' {
-			continue
+	_ = rows.Lines(chunk.NewReader(bytes.NewReader(head), int64(len(head))), rows.Options{}, func(row rows.Row) error { // bytes in memory cannot fail
+		if row.Text[0] == '#' || lines == indexProbeLines {
+			return nil
 		}
 		lines++
 		_, name := splitEntry(row.Text)
@@ -39,7 +36,8 @@ func isIndex(head []byte, index string) bool {
 			strings.Contains(name, "/") && !strings.ContainsAny(name, " \t:") && !bytes.ContainsAny(row.Text, "\t,;") {
 			paths++
 		}
-	}
+		return nil
+	})
 	return 2*paths >= lines && paths > 0
 }
 
@@ -68,16 +66,13 @@ func entryPath(index, name string) string {
 }
 
 // index reads the messages that an index lists, one "label path" on a line.
-func (r *reader) index(in *chunk.Reader, index string, sc scope) error {
+func (r *recogniser) index(in *chunk.Reader, index string, at location) error {
 	var labels labelSet
 	first := true
-	for row, err := range rows.Lines(in) {
-		if err != nil || r.stopped {
-			return err
-		}
+	return rows.Lines(in, rows.Options{}, func(row rows.Row) error {
 		written, name := splitEntry(row.Text)
 		if row.Text[0] == '#' || first && isIndexHeader(string(written)) {
-			continue
+			return nil
 		}
 		first = false
 		label, err := labels.add(written)
@@ -86,16 +81,20 @@ func (r *reader) index(in *chunk.Reader, index string, sc scope) error {
 			return fmt.Errorf("line %d: %w; each line of an index is a label, then a path", row.Line, err)
 		case label == "" || name == "":
 			return fmt.Errorf("line %d is not a label and a path, as the rest of the index is; mend or remove it", row.Line)
-		case r.opts.Labelled && sc.label != "" && label != sc.label:
-			return fmt.Errorf("line %d has the label %q, not %q; give the index as a bare path to use its own labels", row.Line, label, sc.label)
+		case r.opts.Labelled && at.Label != "" && label != at.Label:
+			return fmt.Errorf("line %d has the label %q, not %q; give the index as a bare path to use its own labels", row.Line, label, at.Label)
 		}
 		path := entryPath(index, name)
-		entry := scope{label: label, ordered: true, place: index}
-		if err := withFile(path, func(in *chunk.Reader) error { return r.message(in, path, entry, account.State{}) }); err != nil {
+		entry := location{Folder: account.Folder{Label: label}, ordered: true, place: index}
+		err = withFile(path, func(in *chunk.Reader) error { return r.message(in, path, entry, account.State{}) })
+		if r.stopped() {
+			return errStopped
+		}
+		if err != nil {
 			r.fail(index, fmt.Errorf("line %d: %s: %w (paths are taken from the index's folder)", row.Line, path, err))
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func isIndexHeader(label string) bool {

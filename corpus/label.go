@@ -1,150 +1,121 @@
 package corpus
 
 import (
-	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
-	"time"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
+	"io/fs"
 
 	"github.com/chaff/chaff/corpus/internal/account"
-	"github.com/chaff/chaff/corpus/internal/rows"
 )
 
-// The labels of mail in an account.
-const (
-	ham  = "ham"
-	spam = "spam"
-)
+// errStopped ends the reading of a file when the caller wants no more.
+var errStopped = errors.New("no more documents are wanted")
 
-// unreadGrace is how long unread mail may be spam that its owner has not seen.
-const unreadGrace = 7 * 24 * time.Hour
+// A labeller is the sink of one source. It applies the policy to each item,
+// yields those that it admits, and counts the rest.
+type labeller struct {
+	policy  account.Policy
+	yield   func(Document, error) bool
+	done    bool // the caller wants no more
+	yielded int
 
-// maxLabelSize is the most bytes in a label from a table or index. A longer
-// one is a text, taken from the wrong column.
-const maxLabelSize = 200
+	sawAccount, sawJunk bool
 
-// A scope is what is known about documents from where they lie.
-type scope struct {
-	label   string       // given by the source or a class folder
-	wanted  account.Role // the role that label names, which is then not left out
-	account bool         // folders and flags give the labels
-	store   bool         // in a mail program's folder, whose other files are its own
-	role    account.Role
-	named   bool // the path itself was given, not a folder above it
-	ordered bool // an index gave the order
-	place   string
+	skips   []skip // in the order first met
+	skipped map[skip]int
 }
 
-func labelled(label string) scope {
-	if label == "" {
-		return scope{}
+type skip struct{ place, reason string }
+
+func (l *labeller) read(s source) {
+	l.skipped = map[skip]int{}
+	s.scan(l)
+}
+
+// finish reports what was left out of the source. It refuses an account that
+// had no junk, unless another source names that.
+func (l *labeller) finish(name string, skipped func(place, reason string, n int), junkIsNamed bool) {
+	if skipped != nil {
+		for _, s := range l.skips {
+			skipped(s.place, s.reason, l.skipped[s])
+		}
 	}
-	return scope{label: label, wanted: account.NameRole(label)}
+	if l.sawAccount && !l.sawJunk && !junkIsNamed {
+		l.fail(name, errors.New("no junk folder, label or keyword was recognised, so its spam cannot be told from its ham; name the junk folder with Source{Label: spam} as well, or give Source{Label: ham} if it holds no spam"))
+	}
 }
 
-// bare reports whether documents in sc must bring their own labels.
-func (r *reader) bare(sc scope) bool { return r.opts.Labelled && sc.label == "" && !sc.account }
+func (l *labeller) stopped() bool { return l.done }
 
-// admit returns the label of a document, or counts it as left out and reports
-// false. It calls arrived only for unread mail in an account.
-func (r *reader) admit(sc scope, state account.State, arrived func() time.Time) (string, bool) {
-	label, reason := r.judge(sc, state, arrived)
+func (l *labeller) enter(f account.Folder) {
+	l.sawAccount = l.sawAccount || f.InAccount
+	l.sawJunk = l.sawJunk || f.Role == account.Junk
+}
+
+func (l *labeller) take(it item) (err error) {
+	l.sawJunk = l.sawJunk || it.folder.IsJunk(it.state)
+	label, reason := l.label(it)
 	if reason != "" {
-		r.skip(sc.place, reason)
+		l.skip(it.Place, reason)
+		return it.Close()
 	}
-	return label, reason == ""
+	d := it.Document
+	if it.open != nil {
+		if d, err = it.open(); err != nil {
+			return err
+		}
+	}
+	d.Label = label
+	l.yielded++
+	if l.done || !l.yield(d, nil) {
+		l.done = true
+		return errStopped
+	}
+	return nil
 }
 
-func (r *reader) judge(sc scope, state account.State, arrived func() time.Time) (label, reason string) {
-	role := sc.role.Child(state.Role)
-	junk := role == account.Junk || state.Junk && !state.NotJunk
-	r.sawJunk = r.sawJunk || junk
+// label returns an item's label, or the reason to leave it out.
+func (l *labeller) label(it item) (label, reason string) {
+	arrived := it.Date
+	if it.arrived != nil {
+		arrived = it.arrived
+	}
+	label, reason = l.policy.Label(it.folder, it.state, arrived)
+	label = cmp.Or(label, it.Label)
 	switch {
-	case state.Deleted:
-		return "", "deleted"
-	case !r.opts.Labelled:
-		return sc.label, ""
-	case role.Unwanted() != "" && role != sc.wanted:
-		return "", role.Unwanted()
-	case !sc.account && junk && sc.wanted != account.Junk:
-		return "", "junk, so not " + sc.label
-	case !sc.account:
-		return sc.label, ""
-	case junk && state.NotJunk && !state.Junk:
-		return "", "in the junk folder but marked as not junk"
-	case junk:
-		return spam, ""
-	case state.Unread && !state.NotJunk && r.opts.Now.Sub(arrived()) < unreadGrace:
-		return "", "unread and under a week old"
+	case reason != "" || !it.Row || !l.policy.Learning:
+	case label == "":
+		reason = "rows with no label"
+	case len(it.Data) == 0:
+		reason = "rows with no text"
 	}
-	return ham, ""
+	return label, reason
 }
 
-// NormalLabel returns the one spelling of labels that differ only in case,
-// spaces or width. Bytes that are not UTF-8 are taken as Latin-1, as they are in texts.
-func NormalLabel(label string) string {
-	if !utf8.ValidString(label) {
-		letters := make([]rune, len(label))
-		for i := range letters {
-			letters[i] = rune(label[i])
-		}
-		label = string(letters)
+func (l *labeller) skip(place, reason string) {
+	s := skip{place, reason}
+	if l.skipped[s] == 0 {
+		l.skips = append(l.skips, s)
 	}
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(label))), " ")
+	l.skipped[s]++
 }
 
-// cellLabel is NormalLabel for what people type in cells and programs write
-// there: "ham." is "ham", "1.0" is "1", and a mark for a missing value is "".
-func cellLabel(written string) string {
-	switch written {
-	case "NaN", "NULL", "N/A", `\N`, "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!":
-		return ""
+func (l *labeller) fail(path string, err error) {
+	if err == nil || l.done {
+		return
 	}
-	label := NormalLabel(written)
-	if strings.ContainsAny(label, ".+") {
-		if n, err := strconv.ParseFloat(label, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1e9 {
-			return strconv.Itoa(int(n))
-		}
+	if named, ok := err.(*fs.PathError); ok && named.Path == path { //nolint:errorlint // only the outermost would repeat the path
+		err = named.Err
 	}
-	if word, rest, _ := strings.Cut(label, "."); word != "" && rest == "" {
-		return strings.TrimSpace(word)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("%w; check the path", err)
+	case errors.Is(err, fs.ErrPermission):
+		err = fmt.Errorf("%w; run as a user who may read it", err)
 	}
-	return label
-}
-
-// A labelSet holds the labels of one table or index, and enforces the limits.
-type labelSet struct {
-	spellings map[string]string
-	classes   map[string]bool
-}
-
-// isTotal reports whether a row is a spreadsheet's sum of numeric labels.
-func (s *labelSet) isTotal(row rows.Row) bool {
-	return bytes.EqualFold(row.Text, []byte("total")) && isNumber(string(row.Label)) && len(s.classes) > 0 && !s.classes[string(row.Label)]
-}
-
-// add returns the normal form of a label as written.
-func (s *labelSet) add(written []byte) (string, error) {
-	if label, ok := s.spellings[string(written)]; ok || len(written) == 0 {
-		return label, nil
+	if path == stdinPath {
+		path = "standard input"
 	}
-	if len(written) > maxLabelSize {
-		return "", fmt.Errorf("the label %.40q… is longer than the limit of %d bytes", written, maxLabelSize)
-	}
-	if s.classes == nil {
-		s.spellings, s.classes = map[string]string{}, map[string]bool{}
-	}
-	label := cellLabel(string(written))
-	if !s.classes[label] && len(s.classes) == MaxClasses {
-		return "", fmt.Errorf("the label %.40q is one more than the limit of %d classes", written, MaxClasses)
-	}
-	if s.classes[label] = true; len(s.spellings) < 10*MaxClasses {
-		s.spellings[string(written)] = label
-	}
-	return label, nil
+	l.done = !l.yield(Document{}, fmt.Errorf("%s: %w", path, err))
 }

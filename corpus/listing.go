@@ -32,8 +32,8 @@ func list(path string) (listing, error) {
 	found, err := os.ReadDir(path)
 	l := listing{path, make([]entry, len(found))}
 	for i, f := range found {
-		e := entry{name: f.Name(), kind: f.Type()}
-		if e.link = e.kind == fs.ModeSymlink; e.link {
+		e := entry{name: f.Name(), kind: f.Type(), link: f.Type() == fs.ModeSymlink}
+		if e.link {
 			e.kind = 0 // a broken link fails when it is opened
 			if info, err := os.Stat(l.join(e.name)); err == nil {
 				e.kind = info.Mode().Type()

@@ -4,65 +4,55 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"time"
 
 	"github.com/chaff/chaff/corpus/internal/account"
-	"github.com/chaff/chaff/corpus/internal/chunk"
 )
 
 // maildir reads the messages in cur and then in new.
-func (r *reader) maildir(f folder, sc scope) {
+func (w *walker) maildir(f folder, at location) {
 	// New is listed first, so that a message on its way to cur is not missed.
 	var boxes []listing
 	for _, name := range [...]string{"new", "cur"} {
 		if f.hasFolder(name) {
 			box, err := list(f.join(name))
-			r.fail(box.path, err)
+			w.fail(box.path, err)
 			boxes = append([]listing{box}, boxes...)
 		}
 	}
-	r.maildirBoxes(f.listing, boxes, sc)
+	w.maildirBoxes(f.listing, boxes, at)
 }
 
 // maildirBoxes reads cur or new, or both, of the Maildir at root.
-func (r *reader) maildirBoxes(root listing, boxes []listing, sc scope) {
+func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 	keywordFile := root.join("dovecot-keywords")
 	content, err := os.ReadFile(keywordFile)
-	if r.opts.Labelled && !errors.Is(err, fs.ErrNotExist) {
-		r.fail(keywordFile, err)
+	if w.opts.Labelled && !errors.Is(err, fs.ErrNotExist) {
+		w.fail(keywordFile, err)
 	}
 	keywords := account.ParseKeywords(content)
 	moved := renames{cur: root.join("cur")}
 	for _, box := range boxes {
 		f := folder{box, realPath(box.path)}
 		for _, e := range box.entries {
-			if _, ok := r.resolve(f, e, sc); !ok || !e.kind.IsRegular() || box.ignores(e) {
+			if _, ok := w.resolve(f, e, at); !ok || !e.kind.IsRegular() || box.ignores(e) {
 				continue
 			}
 			path := box.join(e.name)
-			err := r.maildirFile(path, account.MaildirState(e.name, keywords), sc)
+			err := w.take(w.unopened(path, at, account.MaildirState(e.name, keywords)))
 			// A mail reader renames a file whenever it changes a flag.
 			for try := 0; errors.Is(err, fs.ErrNotExist) && !e.link && try < 2; try++ {
 				if name := moved.find(e.name, try > 0); name != "" {
 					path = listing{path: moved.cur}.join(name)
-					err = r.maildirFile(path, account.MaildirState(name, keywords), sc)
+					err = w.take(w.unopened(path, at, account.MaildirState(name, keywords)))
 				}
 			}
 			if errors.Is(err, fs.ErrNotExist) && !e.link {
-				r.skip(sc.place, "moved away while being read")
+				w.skip(at.place, "moved away while being read")
 			} else {
-				r.fail(path, err)
+				w.fail(path, err)
 			}
 		}
 	}
-}
-
-// maildirFile reads one message, and opens none that its flags rule out.
-func (r *reader) maildirFile(path string, state account.State, sc scope) error {
-	if _, ok := r.admit(sc, state, func() time.Time { return modified(path) }); !ok {
-		return nil
-	}
-	return withFile(path, func(in *chunk.Reader) error { return r.message(in, path, sc, state) })
 }
 
 // renames finds the present names of files that have moved to or within cur.

@@ -12,12 +12,14 @@ import (
 	"github.com/chaff/chaff/corpus/internal/account"
 	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/corpus/internal/mbox"
+	"github.com/chaff/chaff/corpus/internal/rows"
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/tokenize"
 )
 
 // newDocument makes a Document of a message, as yet without a label.
-func newDocument(m mbox.Message, source string, sc scope) Document {
-	d := Document{Source: source, Place: sc.place, Ordered: sc.ordered, spool: m.Spool}
+func newDocument(m mbox.Message, source string, at location) Document {
+	d := Document{Source: source, Place: at.place, Ordered: at.ordered, spool: m.Spool}
 	d.Data = m.Data
 	if m.Spool != nil {
 		d.Data, d.Large = m.Spool.Content()
@@ -25,38 +27,71 @@ func newDocument(m mbox.Message, source string, sc scope) Document {
 	return d
 }
 
-// deliver yields d, unless the rules leave it out.
-func (r *reader) deliver(d Document, sc scope, state account.State, arrived func() time.Time) error {
-	var ok bool
-	if d.Label, ok = r.admit(sc, state, arrived); !ok {
-		return d.Close()
-	}
-	r.emit(d)
-	return nil
-}
-
 // message reads a file that is one message, whatever it holds.
-func (r *reader) message(in *chunk.Reader, path string, sc scope, state account.State) error {
+func (r *recogniser) message(in *chunk.Reader, path string, at location, state account.State) error {
 	in, err := r.decode(in)
 	if err != nil {
 		return err
 	}
-	if formatOf(path) == appleFormat {
-		return r.appleMessage(in, path, sc)
+	return r.whole(in, path, at, state)
+}
+
+// unopened returns a file that is one message as an item, which is opened only
+// if its folder and state do not rule it out.
+func (r *recogniser) unopened(path string, at location, state account.State) item {
+	it := item{Document: Document{Source: path, Place: at.place}, folder: at.Folder, state: state}
+	it.arrived = func() time.Time { return modified(path) }
+	it.open = func() (d Document, err error) {
+		err = withFile(path, func(in *chunk.Reader) (err error) {
+			if in, err = r.decode(in); err == nil {
+				d, err = readWhole(in, path, at)
+			}
+			return err
+		})
+		return d, err
 	}
-	return r.whole(in, path, sc, state)
+	return it
 }
 
 // whole reads the rest of in as one document.
-func (r *reader) whole(in *chunk.Reader, path string, sc scope, state account.State) error {
-	if r.bare(sc) {
+func (r *recogniser) whole(in *chunk.Reader, path string, at location, state account.State) error {
+	if r.needsOwnLabels(at) {
 		return errUnlabelled
 	}
-	m, err := mbox.Whole(in)
+	d, err := readWhole(in, path, at)
 	if err != nil {
 		return err
 	}
-	return r.deliver(newDocument(m, path, sc), sc, state, func() time.Time { return modified(path) })
+	it := item{Document: d, folder: at.Folder, state: state, arrived: func() time.Time { return modified(path) }}
+	if formatOf(path) == appleFormat {
+		it.state, it.arrived = account.AppleState(in.Peek(headSize)), nil
+		it.state.Deleted = it.state.Deleted && (r.opts.Labelled || !at.named)
+	}
+	if r.alone && at.named && r.opts.Warned != nil && r.opts.Kind != tokenize.Mail && !mail.BeginsWithHeader(d.Data) && rows.HasHeader(d.Data) {
+		r.opts.Warned("this looks like a table, but is read as one document: to read its rows, give a path that ends in .csv, or add Options.TextColumns")
+	}
+	return r.offer(it)
+}
+
+// readWhole reads a file's one document. An .emlx file has a line with the
+// message's size, the message, and a property list, which stays in in.
+func readWhole(in *chunk.Reader, path string, at location) (Document, error) {
+	if formatOf(path) != appleFormat {
+		m, err := mbox.Whole(in)
+		return newDocument(m, path, at), err
+	}
+	const maxSizeLine = 32
+	size, err := strconv.ParseInt(string(bytes.TrimSpace(in.Take(len(in.PeekLine(0, maxSizeLine))))), 10, 64)
+	if err != nil || size < 0 {
+		return Document{}, errors.New("does not begin with a byte count, as an .emlx file does; rename it to .eml if it is a plain message")
+	}
+	body := &io.LimitedReader{R: in, N: size}
+	m, err := mbox.Whole(chunk.NewReader(body, size))
+	d := newDocument(m, path, at)
+	if err == nil && body.N > 0 {
+		err = errors.Join(errors.New("is shorter than its byte count; have Mail rebuild the mailbox"), d.Close())
+	}
+	return d, err
 }
 
 // modified returns when a file was written, which IMAP servers take for the
@@ -69,38 +104,14 @@ func modified(path string) time.Time {
 	return info.ModTime()
 }
 
-// appleMessage reads an .emlx file: a line with the message's size, the
-// message, and a property list.
-func (r *reader) appleMessage(in *chunk.Reader, path string, sc scope) error {
-	if r.bare(sc) {
-		return errUnlabelled
-	}
-	size, err := strconv.ParseInt(string(bytes.TrimSpace(in.Take(len(in.PeekLine(0, 32))))), 10, 64)
-	if err != nil || size < 0 {
-		return errors.New("does not begin with a byte count, as an .emlx file does; rename it to .eml if it is a plain message")
-	}
-	body := &io.LimitedReader{R: in, N: size}
-	m, err := mbox.Whole(chunk.NewReader(body, size))
-	if err != nil {
-		return err
-	}
-	d := newDocument(m, path, sc)
-	if body.N > 0 {
-		return errors.Join(errors.New("is shorter than its byte count; have Mail rebuild the mailbox"), d.Close())
-	}
-	state := account.AppleState(in.Peek(headSize))
-	state.Deleted = state.Deleted && (r.opts.Labelled || !sc.named)
-	return r.deliver(d, sc, state, d.Date)
-}
-
 // mbox reads a mailbox file, or one message that starts with a "From " line.
-func (r *reader) mbox(in *chunk.Reader, path string, sc scope) error {
+func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 	var (
 		box     = mbox.NewReader(in)
 		decoder mail.Decoder
 		takeout bool
 	)
-	for n := 1; box.More() && !r.stopped; n++ {
+	for n := 1; box.More(); n++ {
 		m, err := box.Next()
 		if err != nil {
 			return err
@@ -108,52 +119,53 @@ func (r *reader) mbox(in *chunk.Reader, path string, sc scope) error {
 		lone := n == 1 && !box.More()
 		if n == 1 {
 			takeout = account.IsTakeout(&box.Header)
-			sc = r.mboxScope(path, sc, lone, takeout)
+			at = r.mboxLocation(path, at, lone, takeout)
 		}
-		source, here := path, sc
+		it := item{Document: newDocument(m, path, at), folder: at.Folder}
 		if !lone {
-			source = path + ":" + strconv.Itoa(n)
+			it.Source += ":" + strconv.Itoa(n)
 		}
-		var state account.State
 		switch {
-		case lone && (!r.opts.Labelled || path == stdinPath && !sc.account):
+		case lone && (!r.opts.Labelled || path == stdinPath && !at.InAccount):
 			// This may be a message on its way in, whose sender wrote every field.
-		case r.only != "" && !sc.account:
+		case r.only != "" && !at.InAccount:
 			// A message that was picked out is wanted, however it is marked.
 		case n == 1 && account.IsFolderData(&box.Header):
-			if err := newDocument(m, source, sc).Close(); err != nil {
+			if err := it.Close(); err != nil {
 				return err
 			}
 			continue
 		case takeout:
 			var label string
-			if state, label = account.TakeoutState(&box.Header, &decoder); label != "" {
-				here.place += " (" + label + ")"
+			it.state, label = account.TakeoutState(&box.Header, &decoder)
+			if label != "" {
+				it.Place += " (" + label + ")"
 			}
 		default:
-			state = account.MboxState(&box.Header)
+			it.state = account.MboxState(&box.Header)
 		}
-		d := newDocument(m, source, here)
-		if r.bare(sc) {
-			return errors.Join(errUnlabelled, d.Close())
+		if r.needsOwnLabels(at) {
+			return errors.Join(errUnlabelled, it.Close())
 		}
-		if err := r.deliver(d, here, state, d.Date); err != nil {
+		if err := r.offer(it); err != nil {
 			return err
 		}
 	}
 	return in.Err()
 }
 
-// mboxScope returns the scope of the messages in an mbox that lies in sc.
-func (r *reader) mboxScope(path string, sc scope, lone, takeout bool) scope {
-	if takeout && r.bare(sc) {
-		sc.account, r.guessed = true, true
+// mboxLocation returns the location of the messages in an mbox.
+func (r *recogniser) mboxLocation(path string, at location, lone, takeout bool) location {
+	if takeout && r.needsOwnLabels(at) {
+		at.InAccount = true
+		r.enter(at.Folder)
 	}
-	if lone && !sc.store && formatOf(path) != mboxFormat {
-		return sc // a file of one message is no folder
+	if lone && !at.inStore && formatOf(path) != mboxFormat {
+		return at // a file of one message is no folder
 	}
-	if sc.place = path; !sc.named {
-		sc.role = sc.role.Child(account.FolderRole(filepath.Base(path)))
+	at.place = path
+	if !at.named {
+		at.Role = at.Role.Child(account.FolderRole(filepath.Base(path)))
 	}
-	return sc
+	return at
 }

@@ -3,33 +3,31 @@ package corpus
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"strconv"
 
-	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/corpus/internal/rows"
 )
 
-// table yields the rows of a table or the lines of a file.
-func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) error {
-	var labels labelSet
-	sc.place = path
+// A rowReader is rows.Read or rows.Lines.
+type rowReader func(*chunk.Reader, rows.Options, func(rows.Row) error) error
+
+// table reads the rows of a table or the lines of a file.
+func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at location) error {
+	opts := rows.Options{NeedLabel: r.needsOwnLabels(at), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns, KeepCells: r.opts.KeepCells}
 	// Whoever names one row, or the text and only that, means the label given.
-	overruled := sc.label != "" && (r.only != "" || len(r.opts.TextColumns) > 0 && r.opts.LabelColumn == "")
+	overruled := at.Label != "" && (r.only != "" || len(opts.TextColumns) > 0 && opts.LabelColumn == "")
+	var labels labelSet
+	var columns []string
 	found := false
-	var columns *Columns
-	for row, err := range table {
-		if err != nil {
-			return err
-		}
+	err := read(in, opts, func(row rows.Row) error {
 		if row.Outside || r.opts.Labelled && labels.isTotal(row) {
 			r.skip(path, "lines outside the table")
-			continue
+			return nil
 		}
-		if columns == nil && row.Header != nil {
-			if columns = new(*row.Header); overruled {
-				columns.Label = -1
-			}
+		if columns == nil && row.Columns != nil {
+			columns = row.Columns.Names
+			r.tellColumns(row.Columns, overruled)
 		}
 		if overruled {
 			row.Label = nil
@@ -38,30 +36,32 @@ func (r *reader) table(table iter.Seq2[rows.Row, error], path string, sc scope) 
 		if err != nil && r.opts.Labelled {
 			return fmt.Errorf("line %d: %w; choose the label's column with Options.LabelColumn", row.Line, err)
 		}
-		if r.opts.Labelled && own != "" && sc.label != "" && own != sc.label {
-			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with Options.TextColumns to give every row this one", row.Line, own, sc.label)
+		if r.opts.Labelled && own != "" && at.Label != "" && own != at.Label {
+			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with Options.TextColumns to give every row this one", row.Line, own, at.Label)
 		}
-		d := Document{Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
+		found = found || own != "" && len(row.Text) > 0
+		d := Document{Label: own, Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
 		d.Data, d.Columns, d.Cells = row.Text, columns, row.Cells
-		switch label, ok := r.admit(sc, account.State{}, nil); {
-		case !ok:
-		case r.opts.Labelled && label == "" && own == "":
-			r.skip(path, "rows with no label")
-		case r.opts.Labelled && len(row.Text) == 0:
-			r.skip(path, "rows with no text")
-		default:
-			if d.Label = label; label == "" {
-				d.Label = own
-			}
-			found = true
-			r.emit(d)
-		}
-		if r.stopped {
-			break
-		}
-	}
-	if !found && r.bare(sc) {
+		return r.offer(item{Document: d, folder: at.Folder})
+	})
+	if err == nil && !found && opts.NeedLabel {
 		return errors.New("has no row with both a label and a text; fill them in, or choose other columns with Options.LabelColumn and Options.TextColumns")
 	}
-	return nil
+	return err
+}
+
+// tellColumns tells the caller which columns are read, if there was a choice.
+func (r *recogniser) tellColumns(c *rows.Columns, overruled bool) {
+	if r.opts.ChoseColumns == nil || len(c.Names) <= 2 {
+		return
+	}
+	var text []string
+	for _, i := range c.Text {
+		text = append(text, c.Names[i])
+	}
+	label := ""
+	if c.Label >= 0 && !overruled {
+		label = c.Names[c.Label]
+	}
+	r.opts.ChoseColumns(text, label)
 }

@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"iter"
-
 	"github.com/kljensen/snowball/english"
 	"github.com/kljensen/snowball/french"
 	"github.com/kljensen/snowball/hungarian"
@@ -23,49 +21,16 @@ const (
 	minStopWords = 0.1
 )
 
-// guessLanguage looks at the first documents for a language that has a stemmer,
-// and returns all the documents again. A wrong guess only costs time, since
-// stemming has to win on evidence. The caller must call stop.
-func guessLanguage(docs iter.Seq2[corpus.Document, error], kind tokenize.Kind) (language string, all iter.Seq2[corpus.Document, error], stop func()) {
-	next, stopReading := iter.Pull2(docs)
-	var first []corpus.Document
-	doc, err, more := next()
-	for ; more && err == nil && len(first) < guessFrom; doc, err, more = next() {
-		first = append(first, doc)
-	}
-	all = func(yield func(corpus.Document, error) bool) {
-		for len(first) > 0 {
-			held := first[0]
-			if first = first[1:]; !yield(held, nil) {
-				return
-			}
-		}
-		for more {
-			if more = false; yield(doc, err) {
-				doc, err, more = next()
-			}
-		}
-	}
-	stop = func() {
-		if more {
-			first = append(first, doc)
-		}
-		for _, unread := range first {
-			_ = unread.Close() // it frees a temporary file that nobody will read
-		}
-		stopReading()
-	}
-	return languageOf(first, kind), all, stop
-}
-
+// languageOf looks at the first documents for a language that has a stemmer. A
+// wrong guess only costs time, since stemming has to win on evidence.
 func languageOf(docs []corpus.Document, kind tokenize.Kind) (language string) {
 	t, err := tokenize.New(tokenize.Settings{Kind: kind, Textbook: true})
 	if err != nil {
 		return ""
 	}
 	words, total := map[string]int{}, 0
-	for _, doc := range docs {
-		features, names, _ := t.Describe(tokenize.Document{Data: opening(doc.Document)}) // bytes in memory cannot fail
+	for _, doc := range docs[:min(len(docs), guessFrom)] {
+		features, names, _ := t.Describe(tokenize.Document{Data: opening(doc)}) // bytes in memory cannot fail
 		for _, f := range features[tokenize.Body] {
 			words[names[f]]++
 			total++

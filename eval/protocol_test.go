@@ -14,6 +14,7 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/tokenize"
 )
 
 func TestOnlineIsClassifyThenLearn(t *testing.T) {
@@ -56,7 +57,7 @@ func TestMailboxesAreMergedByDate(t *testing.T) {
 		return labelled(label, date+"Subject: =?utf-8?q?caf=C3=A9?=\n\nbody\n")
 	}
 	docs := []corpus.Document{message("ham", 3), message("ham", 0), message("ham", 9), message("spam", 1), message("spam", 5)}
-	run := testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{})).Online("", 0))
+	run := testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{Kind: tokenize.Mail})).Online("", 0))
 	if want := []int{3, 0, 1, 4, 2}; run.Order != ByDate || !slices.Equal(run.sequence, want) {
 		t.Errorf("got %s %v, want %v", run.Order, run.sequence, want)
 	}
@@ -165,7 +166,7 @@ func TestRefusals(t *testing.T) {
 		"nothing to tell":    failed(textSet(table(4, 1, "a")).Online("", 0)),
 		"copies of one":      failed(textSet([]corpus.Document{labelled("a", "x"), labelled("b", "x")}).Folds(2, 0)),
 		"another name":       failed(textSet(table(4, 1, "a", "unsure")).Folds(2, 0)),
-		"digested with":      failed(two.Test(testkit.Must(Read(each(table(2, 1, "a")), classifier.Settings{})))),
+		"digested with":      failed(two.Test(testkit.Must(Read(each(table(2, 1, "a")), classifier.Settings{Kind: tokenize.Mail})))),
 		"classes are a, b":   badPrior,
 		"lie between 0 and ": badLoss,
 	} {

@@ -10,6 +10,7 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/tokenize"
 )
 
 func report(t *testing.T, run *Run) string {
@@ -48,7 +49,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			docs[i].Data = fmt.Appendf(nil, "Subject: %s\n\n%s <script>%d", markup, docs[i].Data, i%len(classes))
 		}
 		docs[0].Label = classes[1]
-		page := report(t, testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{})).Folds(3, 1)))
+		page := report(t, testkit.Must(testkit.Must(Read(each(docs), classifier.Settings{Kind: tokenize.Mail})).Folds(3, 1)))
 		if !strings.Contains(page, "&lt;script&gt;alert(1)&lt;/script&gt;</th>") || !utf8.ValidString(page) {
 			t.Errorf("%q: the subject is not shown as text", classes)
 		}

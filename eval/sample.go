@@ -49,29 +49,26 @@ func (s *sample) offer(doc corpus.Document) {
 	// that the classes that are read last still get some.
 	place := len(r.docs)
 	if place == samplePerClass || s.size > sampleTotal || s.size > sampleTotal/2 && place >= samplePerClass/10 {
-		if place = s.random.IntN(r.offered); place >= len(r.docs) || s.size > sampleTotal {
+		place = s.random.IntN(r.offered)
+		if place >= len(r.docs) || s.size > sampleTotal {
 			return
 		}
 	} else {
 		r.docs = append(r.docs, classifier.Document{})
 	}
-	text := bytes.Clone(opening(doc.Document))
+	text := bytes.Clone(opening(doc))
 	s.size += len(text) - len(r.docs[place].Data)
 	r.docs[place] = classifier.Document{Data: text, Features: doc.Features}
 }
 
 // opening returns the start of a document.
-func opening(doc classifier.Document) []byte {
-	if doc.Large == nil {
-		return doc.Data[:min(len(doc.Data), sampleEach)]
-	}
-	start := make([]byte, sampleEach)
-	n, _ := doc.Large.ReadAt(start, 0) // digesting it reports any failure
-	return start[:n]
+func opening(doc corpus.Document) []byte {
+	head := doc.Head()
+	return head[:min(len(head), sampleEach)]
 }
 
 // titleOf returns a message's subject or a text's first words, on one line.
-func titleOf(doc classifier.Document, kind tokenize.Kind) string {
+func titleOf(doc corpus.Document, kind tokenize.Kind) string {
 	text := opening(doc)
 	if kind == tokenize.Mail {
 		header := mail.Header{Fields: make([]mail.Field, 0, 32)}

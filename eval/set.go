@@ -24,8 +24,6 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mail"
-	"github.com/chaff/chaff/internal/parallel"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -55,43 +53,60 @@ func (s *Set) document(r *row) classifier.Document {
 }
 
 // Read digests labelled documents on all cores, and closes them. They come from
-// corpus.Read, or from the caller, who need fill in only Document and Label.
+// corpus.Read, or from the caller, who need fill in only Document and Label. If
+// settings have no Kind, the documents settle it, as for corpus.Train.
 func Read(docs iter.Seq2[corpus.Document, error], settings classifier.Settings) (*Set, error) {
-	sets, err := readFor(docs, settings)
+	sets, err := readFor(docs, settings, func(settled classifier.Settings, _ []corpus.Document) []classifier.Settings {
+		return []classifier.Settings{settled}
+	})
 	if err != nil {
 		return nil, err
 	}
 	return sets[0], nil
 }
 
-// readFor makes a Set for each choice of settings in one pass. Those that read
-// documents alike share their digests.
-func readFor(docs iter.Seq2[corpus.Document, error], choices ...classifier.Settings) ([]*Set, error) {
-	var sets []*Set
-	var readers []*classifier.Model
-	for _, settings := range choices {
-		model, err := classifier.New(settings)
-		if err != nil {
-			return nil, err
-		}
-		set := &Set{settings: model.Info().Settings}
-		set.reading = slices.IndexFunc(readers, func(m *classifier.Model) bool { return readAlike(m.Info().Settings, set.settings) })
-		if set.reading < 0 {
-			set.reading, readers = len(readers), append(readers, model)
-		}
-		sets = append(sets, set)
-	}
+// Kind returns how the documents were read.
+func (s *Set) Kind() tokenize.Kind { return s.settings.Kind }
+
+// readFor makes, in one pass, a Set for each choice of settings that vary
+// returns. Those that read documents alike share their digests.
+func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Settings, vary func(settled classifier.Settings, first []corpus.Document) []classifier.Settings) (sets []*Set, err error) {
+	var rows []*row
 	kept := newSample()
-	rows, err := digestAll(docs, readers, kept)
+	err = corpus.Digest(docs, settings, func(settled classifier.Settings, first []corpus.Document) (readers []*classifier.Model, err error) {
+		for _, choice := range vary(settled, first) {
+			model, err := classifier.New(choice)
+			if err != nil {
+				return nil, err
+			}
+			set := &Set{settings: model.Info().Settings, sample: kept}
+			set.reading = slices.IndexFunc(readers, func(m *classifier.Model) bool { return readAlike(m.Info().Settings, set.settings) })
+			if set.reading < 0 {
+				set.reading, readers = len(readers), append(readers, model)
+			}
+			sets = append(sets, set)
+		}
+		return readers, nil
+	}, func(doc corpus.Document, digests []*tokenize.Digest) error {
+		r := newRow(doc, sets[0].Kind(), digests)
+		rows = append(rows, r)
+		if r.source == "" {
+			r.source = fmt.Sprint("document ", len(rows))
+		}
+		if r.label == "" {
+			return fmt.Errorf("%s has no label: give its source one", r.source)
+		}
+		kept.offer(doc)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	if len(rows) == 0 {
 		return nil, errors.New("there are no documents to measure: give sources that hold some")
 	}
-	classes := slices.Sorted(maps.Keys(kept.classes))
 	for _, set := range sets {
-		set.rows, set.classes, set.sample = rows, classes, kept
+		set.rows, set.classes = rows, slices.Sorted(maps.Keys(kept.classes))
 	}
 	return sets, nil
 }
@@ -100,54 +115,12 @@ func readAlike(a, b classifier.Settings) bool {
 	return a.Kind == b.Kind && a.Method == b.Method && a.Language == b.Language
 }
 
-func digestAll(docs iter.Seq2[corpus.Document, error], readers []*classifier.Model, kept *sample) (rows []*row, err error) {
-	type job struct {
-		doc corpus.Document
-		row *row
-	}
-	var readErr error
-	jobs := func(yield func(job) bool) {
-		for doc, err := range docs {
-			if readErr = err; err != nil {
-				return
-			}
-			r := &row{label: doc.Label, source: cmp.Or(doc.Source, doc.ID), place: doc.Place, ordered: doc.Ordered}
-			if rows = append(rows, r); r.source == "" {
-				r.source = fmt.Sprint("document ", len(rows))
-			}
-			if kept.offer(doc); !yield(job{doc, r}) {
-				return
-			}
-		}
-	}
-	size := func(j job) int {
-		if j.doc.Large != nil {
-			return mail.Window
-		}
-		return len(j.doc.Data)
-	}
-	kind := readers[0].Info().Settings.Kind
-	digest := func(j job) error { return cmp.Or(j.row.fill(j.doc, kind, readers), j.doc.Close()) }
-	err = parallel.Map(jobs, size, digest, func(_ job, err error) error { return err })
-	return rows, cmp.Or(err, readErr)
-}
-
-func (r *row) fill(doc corpus.Document, kind tokenize.Kind, readers []*classifier.Model) error {
-	if r.label == "" {
-		return fmt.Errorf("%s has no label: give its source one", r.source)
-	}
-	for _, reader := range readers {
-		digested, err := reader.Digest(doc.Document)
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.source, err)
-		}
-		r.digests = append(r.digests, digested.Digest)
-	}
-	r.title = titleOf(doc.Document, kind)
+func newRow(doc corpus.Document, kind tokenize.Kind, digests []*tokenize.Digest) *row {
+	r := &row{label: doc.Label, source: cmp.Or(doc.Source, doc.ID), place: doc.Place, title: titleOf(doc, kind), ordered: doc.Ordered, digests: digests}
 	if kind == tokenize.Mail && !doc.Ordered {
 		r.date = doc.Date()
 	}
-	return nil
+	return r
 }
 
 // learnable says why the set cannot train a classifier, if it cannot.

@@ -71,15 +71,11 @@ func Tune(docs iter.Seq2[corpus.Document, error], opts TuneOptions) (*Tuning, er
 	if !(loss > 0 && loss < 1) {
 		return nil, fmt.Errorf("the share of ham to lose is %v: it must lie between 0 and 1, such as 0.001", loss)
 	}
-	model, err := classifier.New(opts.Settings)
-	if err != nil {
-		return nil, err
-	}
-	start := model.Info().Settings
-	language, docs, stop := guessLanguage(docs, start.Kind)
-	defer stop()
-	names, choices := choicesFrom(opts.Settings, start, language)
-	sets, err := readFor(docs, choices...)
+	var names []string
+	sets, err := readFor(docs, opts.Settings, func(given classifier.Settings, first []corpus.Document) (choices []classifier.Settings) {
+		names, choices = choicesFrom(given, languageOf(first, given.Kind))
+		return choices
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +104,8 @@ func Tune(docs iter.Seq2[corpus.Document, error], opts TuneOptions) (*Tuning, er
 	return t, nil
 }
 
-// choicesFrom varies one at a time of the settings that were not given. Start
-// is those given, with the defaults filled in.
-func choicesFrom(given, start classifier.Settings, language string) (names []string, choices []classifier.Settings) {
+// choicesFrom varies one at a time of the settings that were not given.
+func choicesFrom(given classifier.Settings, language string) (names []string, choices []classifier.Settings) {
 	vary := func(name string, change func(*classifier.Settings)) {
 		settings := given
 		change(&settings)
@@ -118,6 +113,7 @@ func choicesFrom(given, start classifier.Settings, language string) (names []str
 	}
 	vary("as is", func(*classifier.Settings) {})
 	if given.Smoothing == 0 {
+		start, _ := given.Amend(classifier.Settings{}) // fills in the defaults of settings that were accepted
 		vary("less smoothing", func(s *classifier.Settings) { s.Smoothing = rounded(start.Smoothing/smoothingStep, math.Round) })
 		vary("more smoothing", func(s *classifier.Settings) { s.Smoothing = rounded(start.Smoothing*smoothingStep, math.Round) })
 	}

@@ -2,6 +2,7 @@ package account
 
 import (
 	"testing"
+	"time"
 
 	"github.com/chaff/chaff/internal/mail"
 )
@@ -21,6 +22,34 @@ func TestFolderRole(t *testing.T) {
 			if got := FolderRole(name); got != want {
 				t.Errorf("%q has role %d, want %d", name, got, want)
 			}
+		}
+	}
+}
+
+func TestPolicy(t *testing.T) {
+	now := time.Now()
+	inbox, junk := Folder{InAccount: true}, Folder{InAccount: true, Role: Junk}
+	for _, c := range []struct {
+		folder        Folder
+		state         State
+		days          int
+		label, reason string
+	}{
+		{inbox, State{}, 0, "ham", ""},
+		{inbox, State{Junk: true}, 0, "spam", ""},
+		{inbox, State{Unread: true}, 6, "", "unread and under a week old"},
+		{inbox, State{Unread: true}, 8, "ham", ""},
+		{inbox, State{Role: Drafts}, 0, "", "drafts"},
+		{junk, State{Unread: true}, 0, "spam", ""},
+		{junk, State{Deleted: true}, 0, "", "deleted"},
+		{junk, State{NotJunk: true}, 0, "", "in the junk folder but marked as not junk"},
+		{Labelled("ham"), State{Junk: true}, 0, "", "junk, so not ham"},
+		{Labelled("spam"), State{Junk: true}, 0, "spam", ""},
+		{Labelled("sent"), State{Role: Sent}, 0, "sent", ""},
+	} {
+		arrived := func() time.Time { return now.AddDate(0, 0, -c.days) }
+		if label, reason := (Policy{Learning: true, Now: now}).Label(c.folder, c.state, arrived); label != c.label || reason != c.reason {
+			t.Errorf("%+v: got %q, %q", c, label, reason)
 		}
 	}
 }

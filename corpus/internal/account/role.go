@@ -1,5 +1,6 @@
 // Package account interprets what mail programs record about a message: the
-// name of its folder, and its flags, keywords and labels. It does no I/O.
+// name of its folder, and its flags, keywords and labels. Its Policy says what
+// those teach. It does no I/O.
 package account
 
 import (
@@ -24,12 +25,6 @@ const (
 	Sent
 	Chats
 )
-
-// Unwanted names the content of a folder that is neither ham nor spam. It
-// returns "" for any other.
-func (r Role) Unwanted() string {
-	return [...]string{Trash: "trash", Drafts: "drafts", Sent: "sent mail", Chats: "chats"}[r]
-}
 
 // Child returns the role of a folder inside one with role r, given the role
 // of its own name. What lies in junk is junk unless its name says otherwise,

@@ -47,7 +47,8 @@ func (r *Reader) More() bool {
 		var n int
 		n, r.err = r.src.Read(room)
 		r.buf = r.buf[:len(r.buf)+n]
-		if r.left -= int64(n); r.left == 0 && n < len(room) && r.err == nil {
+		r.left -= int64(n)
+		if r.left == 0 && n < len(room) && r.err == nil {
 			r.err = io.EOF
 		}
 		if n > 0 {
@@ -84,7 +85,8 @@ func (r *Reader) PeekLine(offset, limit int) []byte {
 		if i := bytes.IndexByte(b[scanned:], '\n'); i >= 0 {
 			return b[offset : scanned+i+1]
 		}
-		if scanned = len(b); scanned > limit || !r.More() {
+		scanned = len(b)
+		if scanned > limit || !r.More() {
 			return b[offset:]
 		}
 	}

@@ -15,8 +15,10 @@ import (
 	"github.com/chaff/chaff/internal/spool"
 )
 
-// maxClaim is how far ahead a Content-Length is checked. It bounds memory.
-const maxClaim = 16 << 20
+const (
+	maxClaim  = 16 << 20 // how far ahead a Content-Length is checked; it bounds memory
+	spoolTail = 64 << 10 // what a message on disk keeps in memory
+)
 
 // A Message is one message, in memory or, past spool.DefaultLimit, on disk.
 type Message struct {
@@ -32,7 +34,7 @@ func (m *Message) add(in *chunk.Reader, n int) error {
 		return nil
 	}
 	if m.Spool == nil {
-		m.Spool = &spool.Buffer{Limit: 64 << 10}
+		m.Spool = &spool.Buffer{Limit: spoolTail}
 	}
 	_, err := m.Spool.Write(in.Take(n))
 	return err

@@ -100,7 +100,8 @@ func (s *splitter) spansRows(first []byte, width int) bool {
 		if len(trim(line)) == 0 {
 			continue
 		}
-		if rows++; bytes.Count(line, []byte("\t")) < width-1 || line[0] == '\t' && first[0] != '\t' {
+		rows++
+		if bytes.Count(line, []byte("\t")) < width-1 || line[0] == '\t' && first[0] != '\t' {
 			return false
 		}
 	}
@@ -123,7 +124,8 @@ func (f *feeder) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		f.size, f.lines = f.size+len(line), f.lines+1
-		if f.rest = bytes.TrimPrefix(line, []byte("\ufeff")); f.unpad {
+		f.rest = bytes.TrimPrefix(line, []byte("\ufeff"))
+		if f.unpad {
 			f.rest = withoutPadding(f.rest)
 		}
 	}

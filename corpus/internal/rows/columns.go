@@ -14,27 +14,20 @@ const (
 	textOption  = "Options.TextColumns"
 )
 
-// columns says which cells of a row are used.
-type columns struct {
-	label int // -1 if there is none
-	text  []int
-}
-
-// describe returns the header of a table of some width, whose names may be missing.
-func (c columns) describe(names []string, width int) *Header {
-	h := &Header{Names: make([]string, width), Label: c.label, Text: c.text}
-	copy(h.Names, names)
-	for i, name := range h.Names {
-		if name == "" {
-			h.Names[i] = "column " + strconv.Itoa(i+1)
+// setNames names the columns of a table of some width, whose header may lack some.
+func (c *Columns) setNames(names []string, width int) {
+	c.Names = make([]string, width)
+	for i := range c.Names {
+		c.Names[i] = "column " + strconv.Itoa(i+1)
+		if i < len(names) && names[i] != "" {
+			c.Names[i] = names[i]
 		}
 	}
-	return h
 }
 
-// texts returns as many cells as the header has names.
-func (h *Header) texts(cells [][]byte) []string {
-	texts := make([]string, len(h.Names))
+// texts returns a cell for each column.
+func (c *Columns) texts(cells [][]byte) []string {
+	texts := make([]string, len(c.Names))
 	for i := range texts {
 		texts[i] = string(cell(cells, i))
 	}
@@ -43,7 +36,7 @@ func (h *Header) texts(cells [][]byte) []string {
 
 // checkText refuses a text that was chosen by a weak name, such as a subject or
 // an address, while the sample has most of its words in a column left unused.
-func (c columns) checkText(names []string, sample []record, opts Options) error {
+func (c *Columns) checkText(names []string, sample []record, opts Options) error {
 	if len(opts.TextColumns) > 0 {
 		return nil
 	}
@@ -54,7 +47,7 @@ func (c columns) checkText(names []string, sample []record, opts Options) error 
 		return n
 	}
 	chosen := 0
-	for _, i := range c.text {
+	for _, i := range c.Text {
 		if name := columnName(names[i]); textRank(name) > 1 && name != "email" {
 			return nil
 		}
@@ -62,18 +55,18 @@ func (c columns) checkText(names []string, sample []record, opts Options) error 
 	}
 	const proseWords = 5 // more than a date or a person's name has
 	for i := range names {
-		if i != c.label && !slices.Contains(c.text, i) && words(i) > max(chosen, proseWords*len(sample)) {
+		if i != c.Label && !slices.Contains(c.Text, i) && words(i) > max(chosen, proseWords*len(sample)) {
 			return fmt.Errorf("column %q holds more text than %q; choose one or several with Options.TextColumns, by name or number: the columns are %s",
-				names[i], names[c.text[0]], list(names))
+				names[i], names[c.Text[0]], list(names))
 		}
 	}
 	return nil
 }
 
 // row picks a row's label and text from its cells. Missing cells are empty.
-func (c columns) row(line int, cells [][]byte) Row {
-	row := Row{Line: line, Label: cell(cells, c.label)}
-	for _, i := range c.text {
+func (c *Columns) row(line int, cells [][]byte) Row {
+	row := Row{Line: line, Label: cell(cells, c.Label), Columns: c}
+	for _, i := range c.Text {
 		if text := cell(cells, i); len(row.Text) == 0 {
 			row.Text = text
 		} else if len(text) > 0 {
@@ -142,31 +135,32 @@ func best(names []string, rank func(string) int) (found []int) {
 
 // namedColumns chooses among columns with these names: as the options say, and
 // otherwise by the usual names. A subject or title joins the text found so.
-func namedColumns(names []string, opts Options) (columns, error) {
+func namedColumns(names []string, opts Options) (Columns, error) {
 	c, err := chosenColumns(names, opts)
 	if err != nil {
 		return c, err
 	}
 	free := slices.Clone(names)
 	for i := range free {
-		if i == c.label || slices.Contains(c.text, i) {
+		if i == c.Label || slices.Contains(c.Text, i) {
 			free[i] = ""
 		}
 	}
-	if c.label < 0 {
+	if c.Label < 0 {
 		if found := best(free, labelRank); len(found) == 1 {
-			c.label = found[0]
+			c.Label = found[0]
 		} else if opts.NeedLabel {
 			return c, undecided("label", labelOption, names)
 		}
 	}
-	if c.text == nil {
-		if c.text = best(free, textRank); len(c.text) != 1 {
+	if c.Text == nil {
+		c.Text = best(free, textRank)
+		if len(c.Text) != 1 {
 			return c, undecided("text", textOption, names)
 		}
 		for i, name := range slices.Backward(free) {
-			if textRank(columnName(name)) == 1 && !slices.Contains(c.text, i) {
-				c.text = slices.Insert(c.text, 0, i)
+			if textRank(columnName(name)) == 1 && !slices.Contains(c.Text, i) {
+				c.Text = slices.Insert(c.Text, 0, i)
 			}
 		}
 	}
@@ -174,10 +168,10 @@ func namedColumns(names []string, opts Options) (columns, error) {
 }
 
 // chosenColumns finds the columns that the options name.
-func chosenColumns(names []string, opts Options) (c columns, err error) {
-	c.label = -1
+func chosenColumns(names []string, opts Options) (c Columns, err error) {
+	c.Label = -1
 	if opts.LabelColumn != "" {
-		if c.label, err = findColumn(names, opts.LabelColumn, labelOption); err != nil {
+		if c.Label, err = findColumn(names, opts.LabelColumn, labelOption); err != nil {
 			return c, err
 		}
 	}
@@ -186,10 +180,10 @@ func chosenColumns(names []string, opts Options) (c columns, err error) {
 		if err != nil {
 			return c, err
 		}
-		if i == c.label {
+		if i == c.Label {
 			return c, fmt.Errorf("column %q cannot be both the label and the text; the columns are %s", wanted, list(names))
 		}
-		c.text = append(c.text, i)
+		c.Text = append(c.Text, i)
 	}
 	return c, nil
 }

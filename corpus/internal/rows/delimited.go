@@ -7,12 +7,12 @@ import (
 )
 
 // readDelimited reads CSV, TSV and their like.
-func readDelimited(s *scanner, sample []byte, opts Options, yield func(Row) bool) error {
+func readDelimited(s *scanner, sample []byte, opts Options, use func(Row) error) error {
 	l, err := findLayout(sample, opts)
 	if err != nil {
 		return err
 	}
-	header := l.describe(record{cells: l.header}.names(), l.width)
+	l.setNames(record{cells: l.header}.names(), l.width)
 	split := splitter{scanner: s, separator: l.separator, literal: l.literal}
 	for split.next() {
 		row := Row{Line: split.start, Outside: true}
@@ -25,12 +25,12 @@ func readDelimited(s *scanner, sample []byte, opts Options, yield func(Row) bool
 				return fmt.Errorf("line %d %w", split.start, err)
 			}
 			row = l.row(split.start, cells)
-			if row.Header = header; opts.KeepCells {
-				row.Cells = header.texts(cells)
+			if opts.KeepCells {
+				row.Cells = l.texts(cells)
 			}
 		}
-		if !yield(row) {
-			break
+		if err := use(row); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -50,25 +50,17 @@ func (l *layout) fit(cells [][]byte) ([][]byte, error) {
 	last := l.width - 1
 	n := filled(cells)
 	switch {
-	case len(cells) <= max(l.label, slices.Max(l.text)):
+	case len(cells) <= max(l.Label, slices.Max(l.Text)):
 		return nil, fmt.Errorf("has %d of the table's %d columns, which %s separate; mend or remove it, and put a text with line breaks in quotes",
 			len(cells), l.width, separatorName(l.separator))
 	case n <= l.width:
 		return cells, nil
-	case l.label <= 0 && l.text[0] == last && last <= 1:
+	case l.Label <= 0 && l.Text[0] == last && last <= 1:
 		return append(cells[:last], bytes.Join(cells[last:n], []byte{l.separator})), nil
 	}
 	return nil, fmt.Errorf("has %d cells in a table of %d columns; put a text that holds %s in quotes", n, l.width, separatorName(l.separator))
 }
 
 func separatorName(separator byte) string {
-	switch separator {
-	case '\t':
-		return "tabs"
-	case ',':
-		return "commas"
-	case ';':
-		return "semicolons"
-	}
-	return "bars"
+	return map[byte]string{'\t': "tabs", ',': "commas", ';': "semicolons", '|': "bars"}[separator]
 }

@@ -9,7 +9,7 @@ import (
 const fastTextPrefix = "__label__"
 
 // readFastText reads lines of the form "__label__NAME text".
-func readFastText(s *scanner, opts Options, yield func(Row) bool) error {
+func readFastText(s *scanner, opts Options, use func(Row) error) error {
 	started := false
 	for s.scan() {
 		row := Row{Line: s.line, Text: s.text}
@@ -26,8 +26,9 @@ func readFastText(s *scanner, opts Options, yield func(Row) bool) error {
 		if opts.NeedLabel && bytes.HasPrefix(row.Text, []byte(fastTextPrefix)) {
 			return fmt.Errorf("line %d has several labels, and a document can have only one class; keep one", s.line)
 		}
-		if started = started || labelled; !yield(row) {
-			break
+		started = started || labelled
+		if err := use(row); err != nil {
+			return err
 		}
 	}
 	return nil

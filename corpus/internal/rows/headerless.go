@@ -25,10 +25,10 @@ func (t trial) withoutHeader(whole trial, opts Options) (l layout, err error) {
 	for len(names) < l.width {
 		names = append(names, "")
 	}
-	if l.columns, err = chosenColumns(names, opts); err != nil {
+	if l.Columns, err = chosenColumns(names, opts); err != nil {
 		return l, err
 	}
-	if l.text != nil && (l.label >= 0 || !opts.NeedLabel) {
+	if l.Text != nil && (l.Label >= 0 || !opts.NeedLabel) {
 		l.width = len(names)
 		return l, nil
 	}
@@ -37,23 +37,24 @@ func (t trial) withoutHeader(whole trial, opts Options) (l layout, err error) {
 		l.width = 2
 	}
 	switch {
-	case !opts.NeedLabel && l.label < 0 && t.namesIDs(names):
+	case !opts.NeedLabel && l.Label < 0 && t.namesIDs(names):
 		return l, undecided("text", textOption, names)
-	case !opts.NeedLabel && l.label < 0 && t.onlyPunctuates(l.width):
+	case !opts.NeedLabel && l.Label < 0 && t.onlyPunctuates(l.width):
 		return whole.singleColumn(opts)
-	case l.text != nil && (l.width > 2 || len(l.text) > 1 || l.text[0] > 1):
+	case l.Text != nil && (l.width > 2 || len(l.Text) > 1 || l.Text[0] > 1):
 		return l, undecided("label", labelOption, names)
-	case l.width > 2 || l.label > 1:
+	case l.width > 2 || l.Label > 1:
 		return l, undecided("text", textOption, names)
-	case l.text != nil:
-		l.label = 1 - l.text[0]
-	case l.label < 0:
-		if l.label = t.labelColumn(); opts.NeedLabel && t.holdsIDs(l.label) {
+	case l.Text != nil:
+		l.Label = 1 - l.Text[0]
+	case l.Label < 0:
+		l.Label = t.labelColumn()
+		if opts.NeedLabel && t.holdsIDs(l.Label) {
 			return l, undecided("label", labelOption, names)
 		}
 	}
-	l.text = []int{1 - l.label}
-	if t.startsWithNames(l.label, names) {
+	l.Text = []int{1 - l.Label}
+	if t.startsWithNames(l.Label, names) {
 		return l, fmt.Errorf("line %d may be a header with unusual names, or a row; choose with Options.LabelColumn and Options.TextColumns, by name if it is a header and by number if not: the columns are %s", first.line, list(names))
 	}
 	return l, nil
@@ -65,7 +66,7 @@ func (t trial) singleColumn(opts Options) (l layout, err error) {
 	}
 	_, err = chosenColumns(t.records[0].names()[:1], opts)
 	l = t.layout
-	l.columns, l.width = columns{label: -1, text: []int{0}}, 1
+	l.Columns, l.width = Columns{Label: -1, Text: []int{0}}, 1
 	return l, err
 }
 
@@ -155,7 +156,8 @@ func isTitle(r record) bool {
 
 // isProse reports whether a cell is too much like a sentence to name a column.
 func isProse(value string) bool {
-	return len(value) > 40 || strings.Count(value, " ") > 2 || strings.HasSuffix(value, ".") || strings.HasSuffix(value, "!")
+	const nameBytes, nameWords = 40, 3 // the most that a name usually has
+	return len(value) > nameBytes || strings.Count(value, " ") >= nameWords || strings.HasSuffix(value, ".") || strings.HasSuffix(value, "!")
 }
 
 func isUsualLabel(value string) bool {

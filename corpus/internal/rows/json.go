@@ -22,7 +22,7 @@ func isJSONDocument(line []byte) bool {
 type object map[string]json.RawMessage
 
 // readJSON reads JSON Lines. Its columns are the keys in the sample.
-func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) error {
+func readJSON(s *scanner, sample []byte, opts Options, use func(Row) error) error {
 	objects := sampleObjects(sample)
 	keys := keysOf(objects)
 	cols, err := namedColumns(keys, opts)
@@ -36,37 +36,38 @@ func readJSON(s *scanner, sample []byte, opts Options, yield func(Row) bool) err
 	if err := cols.checkText(keys, records, opts); err != nil {
 		return err
 	}
-	header := cols.describe(keys, len(keys))
-	used := cols.text
-	if cols.label >= 0 {
-		used = append([]int{cols.label}, used...)
+	cols.setNames(keys, len(keys))
+	used := cols.Text
+	if cols.Label >= 0 {
+		used = append([]int{cols.Label}, used...)
 	}
 	cells := make([][]byte, len(keys))
 	o := object{}
 	started := false
 	for s.scan() {
 		row := Row{Line: s.line, Outside: true}
-		if started = started || s.text[0] == '{'; started && !isFence(s.text) {
+		started = started || s.text[0] == '{'
+		if started && !isFence(s.text) {
 			clear(o)
 			if err := json.Unmarshal(s.text, &o); err != nil {
 				return fmt.Errorf("line %d is not one JSON object (%w); mend or remove it", s.line, err)
 			}
 			for _, i := range used {
 				value := o.get(keys[i])
-				if value == nil && len(cols.text) == 1 && i == cols.text[0] {
+				if value == nil && len(cols.Text) == 1 && i == cols.Text[0] {
 					return fmt.Errorf("line %d has no %q; mend or remove it, or choose another key with Options.TextColumns", s.line, keys[i])
 				}
-				if cells[i], err = scalar(value); err != nil && (i != cols.label || opts.NeedLabel) {
+				if cells[i], err = scalar(value); err != nil && (i != cols.Label || opts.NeedLabel) {
 					return fmt.Errorf("line %d: %q %w; choose another key with Options.LabelColumn or Options.TextColumns", s.line, keys[i], err)
 				}
 			}
 			row = cols.row(s.line, cells)
-			if row.Header = header; opts.KeepCells {
-				row.Cells = header.texts(o.cells(keys))
+			if opts.KeepCells {
+				row.Cells = cols.texts(o.cells(keys))
 			}
 		}
-		if !yield(row) {
-			break
+		if err := use(row); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -79,7 +80,8 @@ func sampleObjects(sample []byte) (objects []object) {
 		if json.Unmarshal(line, &o) != nil {
 			continue // a bad line is reported when it is read
 		}
-		if objects = append(objects, o); len(objects) == sampleRows {
+		objects = append(objects, o)
+		if len(objects) == sampleRows {
 			break
 		}
 	}
@@ -94,9 +96,9 @@ func keysOf(objects []object) []string {
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool {
-		name := columnName(key)
-		defer func() { seen[name] = true }()
-		return seen[name]
+		repeated := seen[columnName(key)]
+		seen[columnName(key)] = true
+		return repeated
 	})
 }
 

@@ -17,7 +17,7 @@ const maxNameSize = 1000
 
 // A layout is how a delimited table is to be read.
 type layout struct {
-	columns
+	Columns
 	separator byte
 	literal   bool     // quotes are ordinary characters
 	header    [][]byte // nil if there is none
@@ -79,7 +79,7 @@ func findLayout(sample []byte, opts Options) (layout, error) {
 		return headed.withHeader(at, opts)
 	}
 	if len(trials[0].records) == 0 {
-		return layout{columns: columns{label: -1, text: []int{0}}, separator: '\t', width: 1}, nil
+		return layout{Columns: Columns{Label: -1, Text: []int{0}}, separator: '\t', width: 1}, nil
 	}
 	return slices.MaxFunc(trials, func(a, b trial) int { return a.regularity() - b.regularity() }).withoutHeader(trials[0], opts)
 }
@@ -159,7 +159,8 @@ func (t trial) usualWidth(from int) (width int) {
 	counts := map[int]int{}
 	for _, r := range t.records[min(from, len(t.records)):] {
 		n := filled(r.cells)
-		if counts[n]++; counts[n] > counts[width] || counts[n] == counts[width] && n > width {
+		counts[n]++
+		if counts[n] > counts[width] || counts[n] == counts[width] && n > width {
 			width = n
 		}
 	}
@@ -179,7 +180,7 @@ func (t trial) regularity() int {
 	case 2*cut < len(t.records) || cut == 0:
 		return 0
 	case t.separator == '\t':
-		return 3 * sampleRows
+		return 3 * sampleRows // more than any other can get
 	}
 	return cut + len(t.records) - min(t.distinct(0), t.distinct(t.usualWidth(0)-1))
 }
@@ -198,7 +199,7 @@ func (t trial) withHeader(at int, opts Options) (l layout, err error) {
 	names := header.names()
 	l = t.layout
 	l.header, l.start, l.width = header.cells[:len(names)], header.line, len(names)
-	if l.columns, err = namedColumns(names, opts); err != nil {
+	if l.Columns, err = namedColumns(names, opts); err != nil {
 		return l, err
 	}
 	return l, l.checkText(names, t.records[at+1:], opts)

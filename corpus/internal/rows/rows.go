@@ -7,22 +7,24 @@ package rows
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 
 	"github.com/chaff/chaff/corpus/internal/chunk"
 )
 
-// MaxSize is the most bytes in a row.
-const MaxSize = 16 << 20
+// maxRowSize is the most bytes in a row.
+const maxRowSize = 16 << 20
 
 // The start of a table, from which its layout is worked out.
 const (
 	sampleSize = 256 << 10
 	sampleRows = 200
 	titleRows  = 20 // the most that may stand above the header
+
+	nulProbeSize, minNULs = 64, 4 // so many NULs in so many bytes show UTF-16
 )
 
 // Options say what is wanted of a table.
@@ -33,8 +35,8 @@ type Options struct {
 	KeepCells   bool // rows have their Cells
 }
 
-// A Header is the columns of a table, and those of them that were chosen.
-type Header struct {
+// Columns are those of a table, and the ones among them that were chosen.
+type Columns struct {
 	Names []string // "column 3" for one that has no name
 	Label int      // an index of Names, or -1 if there is no label
 	Text  []int    // in the order in which they are joined
@@ -46,74 +48,61 @@ type Row struct {
 	Label, Text []byte
 	Outside     bool // it is a title or the like, and has no label or text
 
-	Header *Header  // shared by a table's rows; nil if it has no columns
-	Cells  []string // one for each of the Header's names, if they were asked for
+	Columns *Columns // shared by a table's rows; nil if it has none
+	Cells   []string // one for each column, if they were asked for
 }
 
-// Read yields the rows of a table. An error is the last thing yielded.
-func Read(in *chunk.Reader, opts Options) iter.Seq2[Row, error] {
-	return sequence(in, func(s *scanner, yield func(Row) bool) error {
-		sample := s.sample()
-		if bytes.Count(sample[:min(len(sample), 64)], []byte{0}) >= 4 {
-			return errors.New("holds NUL bytes, so it is no text table; if it is in UTF-16, give Options.Encoding utf-16le or utf-16be")
+// Read calls use with each row of a table, and stops at the first error.
+func Read(in *chunk.Reader, opts Options, use func(Row) error) error {
+	s := &scanner{in: withLineFeeds(in)}
+	err := readTable(s, opts, use)
+	return cmp.Or(s.err, err) // the stream's error may have caused the other
+}
+
+func readTable(s *scanner, opts Options, use func(Row) error) error {
+	sample := s.sample()
+	if bytes.Count(sample[:min(len(sample), nulProbeSize)], []byte{0}) >= minNULs {
+		return errors.New("holds NUL bytes, so it is no text table; if it is in UTF-16, give Options.Encoding utf-16le or utf-16be")
+	}
+	n := 0
+	for line := range bytes.Lines(sample) {
+		line = bytes.TrimSpace(line)
+		switch {
+		case len(line) == 0:
+			continue
+		case isObject(line):
+			return readJSON(s, sample, opts, use)
+		case bytes.HasPrefix(line, []byte(fastTextPrefix)):
+			return readFastText(s, opts, use)
+		case n == 0 && isJSONDocument(line):
+			return errors.New("is JSON, but not with one object on each line; jq -c '.[]' converts an array, and jq -c '.' a series of objects")
 		}
-		n := 0
-		for line := range bytes.Lines(sample) {
-			switch line = bytes.TrimSpace(line); {
-			case len(line) == 0:
-				continue
-			case isObject(line):
-				return readJSON(s, sample, opts, yield)
-			case bytes.HasPrefix(line, []byte(fastTextPrefix)):
-				return readFastText(s, opts, yield)
-			case n == 0 && isJSONDocument(line):
-				return errors.New("is JSON, but not with one object on each line; jq -c '.[]' converts an array, and jq -c '.' a series of objects")
-			}
-			// A title may come first, but a cell may hold lines of any kind.
-			if n++; n == titleRows || bytes.ContainsAny(line, "\"\t") {
-				break
-			}
+		// A title may come first, but a cell may hold lines of any kind.
+		n++
+		if n == titleRows || bytes.ContainsAny(line, "\"\t") {
+			break
 		}
-		return readDelimited(s, sample, opts, yield)
-	})
+	}
+	return readDelimited(s, sample, opts, use)
 }
 
 // HasHeader reports whether a text starts like a delimited table of several
 // columns and rows, with a usual name for its text.
 func HasHeader(text []byte) bool {
-	l, err := findLayout(text[:min(len(text), sampleSize)], Options{})
-	if err != nil || len(l.header) < 2 {
-		return false
-	}
-	return try(text[:min(len(text), sampleSize)], l.separator, l.literal).usualWidth(1) == l.width
+	sample := text[:min(len(text), sampleSize)]
+	l, err := findLayout(sample, Options{})
+	return err == nil && len(l.header) > 1 && try(sample, l.separator, l.literal).usualWidth(1) == l.width
 }
 
-// Lines yields each line that is not blank as the text of a row.
-func Lines(in *chunk.Reader) iter.Seq2[Row, error] {
-	return sequence(in, func(s *scanner, yield func(Row) bool) error {
-		for s.scan() && yield(Row{Line: s.line, Text: s.text}) {
-		}
-		return nil
-	})
-}
-
-// sequence turns a function that reads rows into an iterator. An error of the
-// stream comes before the function's own, which it may have caused.
-func sequence(in *chunk.Reader, read func(*scanner, func(Row) bool) error) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		s := scanner{in: withLineFeeds(in)}
-		wanted := true
-		err := read(&s, func(row Row) bool {
-			wanted = yield(row, nil)
-			return wanted
-		})
-		if s.err != nil {
-			err = s.err
-		}
-		if err != nil && wanted {
-			yield(Row{}, err)
+// Lines is Read for a file in which each line that is not blank is a row's text.
+func Lines(in *chunk.Reader, _ Options, use func(Row) error) error {
+	s := scanner{in: withLineFeeds(in)}
+	for s.scan() {
+		if err := use(Row{Line: s.line, Text: s.text}); err != nil {
+			return err
 		}
 	}
+	return s.err
 }
 
 // A scanner steps through the lines of a stream.
@@ -130,7 +119,7 @@ func (s *scanner) sample() []byte {
 	if len(b) < sampleSize {
 		return b
 	}
-	return s.in.Peek(len(b) + len(s.in.PeekLine(len(b), MaxSize)))
+	return s.in.Peek(len(b) + len(s.in.PeekLine(len(b), maxRowSize)))
 }
 
 // peek returns the line at an offset from the current row's start. It returns
@@ -139,9 +128,9 @@ func (s *scanner) peek(offset int) []byte {
 	if s.err != nil {
 		return nil
 	}
-	line := s.in.PeekLine(offset, MaxSize)
-	if offset+len(line) > MaxSize {
-		s.err = fmt.Errorf("line %d: the row is longer than the limit of %d MiB; look for a quote that is never closed, or keep texts this long as files in class folders", s.line+1, MaxSize>>20)
+	line := s.in.PeekLine(offset, maxRowSize)
+	if offset+len(line) > maxRowSize {
+		s.err = fmt.Errorf("line %d: the row is longer than the limit of %d MiB; look for a quote that is never closed, or keep texts this long as files in class folders", s.line+1, maxRowSize>>20)
 	} else if !bytes.HasSuffix(line, []byte("\n")) {
 		s.err = s.in.Err()
 	}
@@ -160,7 +149,8 @@ func (s *scanner) take(size, lines int) []byte {
 // scan takes the next line that is not blank, and reports whether there is one.
 func (s *scanner) scan() bool {
 	for line := s.peek(0); len(line) > 0; line = s.peek(0) {
-		if s.text = trim(s.take(len(line), 1)); len(s.text) > 0 {
+		s.text = trim(s.take(len(line), 1))
+		if len(s.text) > 0 {
 			return true
 		}
 	}

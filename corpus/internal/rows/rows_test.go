@@ -17,15 +17,13 @@ import (
 
 // read returns a table's rows as "label=text".
 func read(src io.Reader, opts Options) (got []string, err error) {
-	for row, err := range Read(chunk.NewReader(src, 0), opts) {
-		if err != nil {
-			return got, err
-		}
+	err = Read(chunk.NewReader(src, 0), opts, func(row Row) error {
 		if !row.Outside {
 			got = append(got, fmt.Sprintf("%s=%s", row.Label, row.Text))
 		}
-	}
-	return got, nil
+		return nil
+	})
+	return got, err
 }
 
 // forms returns one table as people and programs save it.
@@ -134,8 +132,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"long row", "text,label\na,ham\nb, c,ham\n", "line 3 has 3 cells"},
 		{"open quote", "label,text\nham,a\nham,\"b\nham,c\n", "line 3: a quoted cell"},
 		{"open quote on the first line", "ham,\"b\nspam,c\n", "line 1: a quoted cell"},
-		{"row past the limit", "ham\ta\nham\t" + strings.Repeat("x", MaxSize), "line 2: the row is longer"},
-		{"first row past the limit", strings.Repeat("x", MaxSize+1), "line 1: the row is longer"},
+		{"row past the limit", "ham\ta\nham\t" + strings.Repeat("x", maxRowSize), "line 2: the row is longer"},
+		{"first row past the limit", strings.Repeat("x", maxRowSize+1), "line 1: the row is longer"},
 		{"UTF-16 with no mark", "h\x00a\x00m\x00,\x00a\x00", "Options.Encoding"},
 		{"JSON array", "[\n{\"label\":1,\"text\":\"a\"}\n]", "jq"},
 		{"broken JSON", "{\"label\":1,\"text\":\"a\"}\n{\"label\":", "line 2 is not one JSON"},

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ import (
 const defaultFolds = 10
 
 type evaluation struct {
-	study
+	measureFlags
 	online, shuffle bool
 	folds           int
 	test            sources
@@ -130,6 +131,7 @@ func (e *evaluation) measure() (*eval.Run, error) {
 	case len(e.test.list) == 0:
 		return set.Folds(cmp.Or(e.folds, defaultFolds), e.seed)
 	}
+	e.settings.Kind = set.Kind()
 	test, err := e.readSet(e.test.list)
 	if err != nil {
 		return nil, fmt.Errorf("--test: %w", err)
@@ -138,7 +140,7 @@ func (e *evaluation) measure() (*eval.Run, error) {
 }
 
 func (e *evaluation) readSet(list []corpus.Source) (set *eval.Set, err error) {
-	err = e.stream(list, func(docs iter.Seq2[corpus.Document, error]) (err error) {
+	err = e.withDocuments(list, func(docs iter.Seq2[corpus.Document, error]) (err error) {
 		set, err = eval.Read(docs, e.settings)
 		return err
 	})
@@ -151,13 +153,8 @@ func writeScores(w io.Writer, scores []eval.Score) error {
 		Truth string `json:"truth"`
 	}
 	for _, s := range scores {
-		line, err := jsonLine(scored{program.Result{
-			Source: s.Source, Label: s.Label, Verdict: s.Verdict, Reason: s.Reason(), Probabilities: s.Probabilities(), LogOdds: s.LogOdds(),
-		}, s.Truth})
-		if err == nil {
-			_, err = w.Write(line)
-		}
-		if err != nil {
+		result := program.Result{Source: s.Source, Label: s.Label, Verdict: s.Verdict, Reason: s.Reason(), Probabilities: s.Probabilities(), LogOdds: s.LogOdds()}
+		if err := json.NewEncoder(w).Encode(scored{result, s.Truth}); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -53,22 +54,14 @@ func jsonLine[T any](value T) ([]byte, error) {
 }
 
 // printJSON writes value to standard output as one line.
-func printJSON[T any](value T) error {
-	line, err := jsonLine(value)
-	if err == nil {
-		_, err = os.Stdout.Write(line)
-	}
-	return err
-}
+func printJSON[T any](value T) error { return json.NewEncoder(os.Stdout).Encode(value) }
 
 // buffered calls write with a buffered standard output.
 func buffered(write func(out *bufio.Writer) error) error {
-	out := bufio.NewWriterSize(os.Stdout, 16<<10)
+	const size = 16 << 10
+	out := bufio.NewWriterSize(os.Stdout, size)
 	err := write(out)
-	if flushErr := out.Flush(); flushErr != nil {
-		return flushErr
-	}
-	return err
+	return cmp.Or(out.Flush(), err)
 }
 
 // plural returns "1 document" or "2 documents".
@@ -79,31 +72,29 @@ func plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
+const (
+	meterStride   = 256 // documents between looks at the clock
+	meterDelay    = time.Second
+	meterInterval = 200 * time.Millisecond
+)
+
 // A meter shows on a terminal's standard error how many documents have been
-// read, once the work has taken a while. It also sets the heap up for bulk work,
-// once it is clear that this is no run for one message.
+// read, once the work has taken a while.
 type meter struct {
 	count int
 	next  time.Time
 	shown bool
 }
 
-func newMeter() *meter { return &meter{} }
-
 func (m *meter) tick() {
-	if m.count++; m.count%256 != 0 {
-		return
+	m.count++
+	switch {
+	case m.count == meterStride:
+		m.next = time.Now().Add(meterDelay)
+	case m.count%meterStride == 0 && time.Now().After(m.next):
+		m.next = time.Now().Add(meterInterval)
+		m.show(plural(m.count, "document") + " read")
 	}
-	now := time.Now()
-	if m.count == 256 {
-		m.next = now.Add(time.Second)
-		expectBulk(0)
-	}
-	if now.Before(m.next) {
-		return
-	}
-	m.next = now.Add(200 * time.Millisecond)
-	m.show(plural(m.count, "document") + " read")
 }
 
 func (m *meter) show(text string) {

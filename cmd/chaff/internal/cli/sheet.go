@@ -43,7 +43,7 @@ func sheetRow(doc corpus.Document, j spam.Judgement) []byte {
 func ownColumns(doc corpus.Document) (names, cells []string) {
 	switch {
 	case doc.Columns != nil:
-		return doc.Columns.Names, doc.Cells
+		return doc.Columns, doc.Cells
 	case doc.Row:
 		return []string{"text"}, []string{string(doc.Data)}
 	}

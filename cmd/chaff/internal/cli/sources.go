@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"strings"
 
@@ -10,15 +9,17 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mail"
-	"github.com/chaff/chaff/internal/parallel"
 	"github.com/chaff/chaff/tokenize"
 )
+
+var errNoSources = errors.New("there is nothing to learn from: give --ham PATH, --spam PATH, --class NAME=PATH, or a mail account, table, index or folder of class folders")
 
 // sources are the documents that a command was given, and how to read them.
 type sources struct {
 	list    []corpus.Source
 	options corpus.Options
+
+	maxModelSize int64 // the cap of a model that will learn them, if that is known
 }
 
 // add returns the setter that adds a path under a label.
@@ -63,175 +64,54 @@ func (s *sources) labelledFlags() []cli.Flag {
 	}, s.flags()...)
 }
 
-// An input is a document, or the failure to read one.
-type input struct {
-	corpus.Document
-	err error
-}
-
-// read yields the documents, or standard input's if no source was given.
-func (s *sources) read(kind tokenize.Kind, labelled bool) iter.Seq[input] {
+// read yields the documents, or standard input's if no source was given. It
+// shows its progress, and prepares for bulk work once it is clear that this is
+// no run for one message.
+func (s *sources) read(kind tokenize.Kind, labelled bool) iter.Seq2[corpus.Document, error] {
 	list, options := s.list, s.options
 	if len(list) == 0 {
 		list = []corpus.Source{{Path: "-"}}
 	}
 	options.Kind, options.Labelled = kind, labelled
-	return func(yield func(input) bool) {
+	options.Warned = func(warning string) { note(withFlags(warning)) }
+	return func(yield func(corpus.Document, error) bool) {
+		var progress meter
+		defer progress.clear()
 		for doc, err := range corpus.Read(list, options) {
-			if len(list) == 1 && doc.Source == list[0].Path && kind != tokenize.Mail && doc.LooksLikeTable() {
-				note("this looks like a table, but is read as one document: to read its rows, give a path that ends in .csv, or add --text-column")
+			progress.tick()
+			if progress.count == bulkDocuments {
+				expectBulk(s.maxModelSize)
 			}
-			if !yield(input{doc, err}) {
+			if err != nil {
+				progress.clear()
+			}
+			if !yield(doc, err) {
 				return
 			}
 		}
 	}
 }
 
-// each calls work for the documents on all cores, and use in their order. A
-// document that cannot be read is named on standard error, the others go on,
-// and the result is an exitCode. Any other error stops it.
-func each[Result any](inputs iter.Seq[input], work func(corpus.Document) (Result, error), use func(corpus.Document, Result) error) error {
-	type outcome struct {
-		result Result
-		err    error
-	}
-	var unreadable error
-	meter := newMeter()
-	defer meter.clear()
-	size := func(in input) int {
-		if in.Large != nil {
-			return mail.Window
-		}
-		return len(in.Data)
-	}
-	err := parallel.Map(inputs, size, func(in input) (o outcome) {
-		if in.err == nil {
-			o.result, o.err = work(in.Document)
-		}
-		return o
-	}, func(in input, o outcome) error {
-		if in.err != nil {
-			meter.clear()
-			warn(in.err)
-			unreadable = exitCode(exitError)
-			return nil
-		}
-		if meter.tick(); o.err == nil {
-			o.err = use(in.Document, o.result)
-		}
-		return errors.Join(o.err, in.Close())
-	})
-	if err != nil {
-		return err
-	}
-	return unreadable
-}
-
-// How much is read ahead to settle the kind of a new model.
-const (
-	sampleDocuments = 1000
-	sampleBytes     = 8 << 20
-)
-
-var errNoSources = errors.New("there is nothing to learn from: give --ham PATH, --spam PATH, --class NAME=PATH, or a mail account, table, index or folder of class folders")
-
-// readLabelled digests the documents on all cores, and calls use with each in
-// order. It settles the kind if settings leave it open, and gives use an empty
-// model with the outcome. Each document has its Digest, and its text too until
-// use returns.
-func (s *sources) readLabelled(settings classifier.Settings, use func(blank *classifier.Model, doc corpus.Document) error) error {
-	if len(s.list) == 0 {
-		return errNoSources
-	}
-	blank, err := classifier.New(settings)
-	if err != nil {
-		return err
-	}
-	inputs := s.read(settings.Kind, true)
-	var census census
-	if settings.Kind == "" {
-		inputs = census.lookAhead(inputs, func(kind tokenize.Kind) {
-			settings.Kind = kind
-			blank, _ = classifier.New(settings) // only the kind differs from what was accepted
-		})
-	}
-	count := 0
-	err = each(inputs, func(doc corpus.Document) (classifier.Document, error) {
-		return blank.Digest(doc.Document)
-	}, func(doc corpus.Document, digested classifier.Document) error {
-		doc.Digest = digested.Digest
-		if count++; count == sampleDocuments {
-			expectBulk(blank.Info().Settings.MaxSize)
-		}
-		if err := use(blank, doc); err != nil {
-			return fmt.Errorf("%s: %w", doc.Source, err)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return census.confirm(settings.Kind)
-}
-
-// A census counts the documents that begin with a mail header.
-type census struct{ total, mail int }
-
-func (c *census) kind() tokenize.Kind {
-	if 2*c.mail > c.total {
-		return tokenize.Mail
-	}
-	return tokenize.Text
-}
-
-// confirm checks the kind that was settled against all that were counted.
-func (c *census) confirm(kind tokenize.Kind) error {
-	if c.total > 0 && c.kind() != kind {
-		return fmt.Errorf("the first documents are %s but most are %s: choose with --kind", kind, c.kind())
-	}
-	return nil
-}
-
-// lookAhead counts the inputs, and calls settle before it yields the first.
-func (c *census) lookAhead(inputs iter.Seq[input], settle func(tokenize.Kind)) iter.Seq[input] {
-	return func(yield func(input) bool) {
-		var held []input
-		size, settled := 0, false
-		release := func() bool {
-			if !settled {
-				settle(c.kind())
-				settled = true
-			}
-			for _, in := range held {
-				if !yield(in) {
-					return false
-				}
-			}
-			held = held[:0]
-			return true
-		}
-		for in := range inputs {
-			if in.err == nil {
-				c.count(in.Document)
-			}
-			held, size = append(held, in), size+len(in.Data)
-			if (settled || len(held) >= sampleDocuments || size >= sampleBytes) && !release() {
+// pastErrors names on standard error each document that cannot be read, and
+// goes on. If there was any, it ends with an exitCode.
+func pastErrors(docs iter.Seq2[corpus.Document, error]) iter.Seq2[corpus.Document, error] {
+	return func(yield func(corpus.Document, error) bool) {
+		failed := false
+		for doc, err := range docs {
+			if err != nil {
+				warn(err)
+				failed = true
+			} else if !yield(doc, nil) {
 				return
 			}
 		}
-		release()
+		if failed {
+			yield(corpus.Document{}, exitCode(exitError))
+		}
 	}
 }
 
-func (c *census) count(doc corpus.Document) {
-	start := doc.Data
-	if doc.Large != nil {
-		start = make([]byte, 4096)
-		n, _ := doc.Large.ReadAt(start, 0) // reading it in full reports any error
-		start = start[:n]
-	}
-	if c.total++; !doc.Row && mail.BeginsWithHeader(start) {
-		c.mail++
-	}
+// each is corpus.Each for the documents that can be read.
+func each[Result any](docs iter.Seq2[corpus.Document, error], work func(corpus.Document) (Result, error), use func(corpus.Document, Result) error) error {
+	return corpus.Each(pastErrors(docs), work, use)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/spool"
 	"github.com/chaff/chaff/models"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -28,10 +27,9 @@ type trainer struct {
 
 	settings classifier.Settings // of the model
 	classes  map[string]int      // that it holds already
-	batch    *classifier.Batch
-	last     corpus.Document
+	batch    corpus.Batch
 	names    []string // of the batch's documents
-	intake   intake
+	label    string   // of the last
 }
 
 func trainCommand() *cli.Command {
@@ -77,52 +75,46 @@ func (t *trainer) run() error {
 	if err != nil {
 		return err
 	}
-	if len(t.list) == 0 && file != nil && t.changes != (classifier.Settings{}) && !t.dryRun {
+	switch {
+	case len(t.list) > 0:
+	case file != nil && t.changes != (classifier.Settings{}) && !t.dryRun:
 		return t.learn(file)
+	default:
+		return errNoSources
 	}
 
-	var spill spool.Buffer
-	defer func() { _ = spill.Close() }() // only read from
-	if err := t.collect(&spill); err != nil {
-		if errors.As(err, new(exitCode)) {
-			note("nothing was learned")
-		}
-		return err
-	}
-	if lines := t.intake.lines(); t.dryRun {
-		return printLines(append(lines, "Nothing was learned: this was a dry run.")...)
-	} else if len(lines) > 1 || len(lines) == 1 && (t.batch == nil || t.batch.Len() > 1) {
-		if err := printLines(lines...); err != nil {
-			return err
-		}
-	}
+	defer t.batch.Close()
+	lines, err := t.collect()
 	switch {
-	case t.batch == nil && file == nil:
-		return errors.New("there are no documents at those paths, so no model was created")
-	case file == nil:
-		if file, err = t.create(); err != nil {
-			return err
-		}
+	case errors.As(err, new(exitCode)):
+		note("nothing was learned")
+	case err == nil && t.dryRun:
+		return printLines(append(lines, "Nothing was learned: this was a dry run.")...)
+	case err == nil && (len(lines) > 1 || len(lines) == 1 && len(t.names) != 1):
+		err = printLines(lines...)
+	}
+	if err == nil && file == nil {
+		file, err = t.create()
+	}
+	if err != nil {
+		return err
 	}
 	return t.learn(file)
 }
 
-// collect reads the sources into the batch.
-func (t *trainer) collect(spill *spool.Buffer) error {
-	t.options.Skipped = t.intake.skip
-	return t.readLabelled(t.settings, func(blank *classifier.Model, doc corpus.Document) error {
-		if t.batch == nil {
-			t.settings, t.batch = blank.Info().Settings, blank.NewBatch()
-			t.batch.Spill = spill
-		}
+// collect reads the sources into the batch, and says what came from where.
+func (t *trainer) collect() (lines []string, err error) {
+	overview := newOverview(&t.options)
+	t.maxModelSize = t.settings.MaxSize
+	err = t.batch.Collect(pastErrors(t.read(t.settings.Kind, true)), t.settings, func(doc corpus.Document) error {
 		if t.foreign(doc) {
 			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
 		}
-		t.intake.noteColumns(doc)
-		t.intake.take(doc.Place, doc.Label)
-		t.last, t.names = doc, append(t.names, doc.Source)
-		return t.batch.Add(doc.Label, doc.Document)
+		overview.add(origin{place: doc.Place, label: doc.Label}, 1)
+		t.label, t.names = doc.Label, append(t.names, doc.Source)
+		return nil
 	})
+	return overview.lines(), err
 }
 
 // foreign reports whether a row would add a class to a mail model unasked, as
@@ -134,38 +126,26 @@ func (t *trainer) foreign(doc corpus.Document) bool {
 
 func (t *trainer) create() (*models.File, error) {
 	path, named, err := program.ModelPath(t.model)
-	if err == nil && !named {
+	if err == nil && !named && len(t.names) > 0 {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return models.OpenOrNew(path, t.settings)
+	return t.batch.NewFile(path)
 }
 
 func (t *trainer) learn(file *models.File) error {
 	const longBatch = 10_000
-	meter := newMeter()
+	var progress meter
 	if len(t.names) >= longBatch {
-		meter.show("learning " + plural(len(t.names), "document"))
+		progress.show("learning " + plural(len(t.names), "document"))
 	}
-	var configured, report classifier.Report
-	var info classifier.Info
-	err := file.Update(func(m *classifier.Model) (err error) {
-		switch configured, err = m.Configure(t.changes); {
-		case err != nil || t.batch == nil:
-		case t.batch.Len() == 1:
-			report, err = m.Learn(t.last.Label, t.last.Document)
-		default:
-			report, err = m.Train(t.batch)
-		}
-		info = m.Info()
-		return err
-	})
-	if meter.clear(); err != nil {
+	report, info, err := t.batch.Learn(file, t.changes)
+	progress.clear()
+	if err != nil {
 		return err
 	}
-	report.Dropped += configured.Dropped
 	t.reportConflicts(report.Conflicts)
 	return printLines(t.summary(report, info)...)
 }
@@ -191,11 +171,11 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 	switch {
 	case len(t.list) == 0:
 		lines = append(lines, "Changed the settings.")
-	case t.batch != nil && t.batch.Len() == 1:
+	case len(t.names) == 1:
 		if r.Reinforced {
 			counts += "; its verdict did not hold, so it got more weight"
 		}
-		lines = append(lines, fmt.Sprintf("Learned one %s as a correction: %s.", printable(t.last.Label), counts))
+		lines = append(lines, fmt.Sprintf("Learned one %s as a correction: %s.", printable(t.label), counts))
 	default:
 		lines = append(lines, fmt.Sprintf("Read %s: %s.", plural(len(t.names), "document"), counts))
 	}

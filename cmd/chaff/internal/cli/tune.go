@@ -17,7 +17,7 @@ import (
 )
 
 type tuner struct {
-	study
+	measureFlags
 	output  string
 	hamLoss float64
 }
@@ -64,7 +64,7 @@ func (t *tuner) run() error {
 		return err
 	}
 	var tuning *eval.Tuning
-	err := t.stream(t.list, func(docs iter.Seq2[corpus.Document, error]) (err error) {
+	err := t.withDocuments(t.list, func(docs iter.Seq2[corpus.Document, error]) (err error) {
 		tuning, err = eval.Tune(docs, eval.TuneOptions{Settings: t.settings, HamLoss: t.hamLoss, Seed: t.seed})
 		return err
 	})
@@ -86,7 +86,8 @@ func (t *tuner) lines(tuning *eval.Tuning) []string {
 	for i, c := range tuning.Candidates {
 		mark := ""
 		if c.Chosen {
-			if mark = "chosen"; i > 0 {
+			mark = "chosen"
+			if i > 0 {
 				outcome = fmt.Sprintf("Chose %s: the simplest within a Bayes factor of 3 of the best.", c.Name)
 			}
 		}

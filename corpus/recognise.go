@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -24,10 +25,39 @@ import (
 // mailProbeSize is how much of a file is parsed to see whether it is mail.
 const mailProbeSize = 4 << 10
 
-var (
-	errIsFolder   = errors.New("is a folder, not a message")
-	errUnlabelled = errors.New("carries no labels; give it one with Source.Label")
-)
+var errUnlabelled = errors.New("carries no labels; give it one with Source.Label")
+
+// A recogniser tells what each file of one source is, and gives the items in it
+// to the sink.
+type recogniser struct {
+	sink
+	opts    *Options
+	charset encoding.Encoding // nil if bytes are passed on as they are
+	only    string            // the one document that the source names as "path:N", if it does
+	alone   bool              // there is no other source
+}
+
+// A location is where a file lies. It is passed down by value.
+type location struct {
+	account.Folder
+	place   string
+	inStore bool // in a mail program's folder, whose other files are its own
+	named   bool // the path itself was given, not a folder above it
+	ordered bool // an index gave the order
+}
+
+// needsOwnLabels reports whether documents must bring their own labels.
+func (r *recogniser) needsOwnLabels(at location) bool {
+	return r.opts.Labelled && at.Label == "" && !at.InAccount
+}
+
+// offer gives an item to the sink, unless another one was picked.
+func (r *recogniser) offer(it item) error {
+	if r.only != "" && it.Source != r.only {
+		return it.Close()
+	}
+	return r.take(it)
+}
 
 // A format is what a file's name says about it.
 type format uint8
@@ -57,52 +87,20 @@ func formatOf(path string) format {
 	return unknownFormat
 }
 
-// withFile calls read with a file's content.
-func withFile(path string, read func(*chunk.Reader) error) error {
-	f, size, isDir, err := openFile(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = f.Close() }() // nothing was written
-	if isDir {
-		return errIsFolder
-	}
-	return read(chunk.NewReader(f, size))
-}
-
-// namedPath reads a file or folder that is a source.
-func (r *reader) namedPath(path string, sc scope) {
-	err := withFile(path, func(in *chunk.Reader) error {
-		if !isMaildirBox(filepath.Dir(path)) && !inMHFolder(path) {
-			return r.content(in, path, sc)
-		}
-		var state account.State
-		if r.opts.Labelled { // a shell's pattern names deleted files too
-			state.Deleted = account.MaildirState(filepath.Base(path), &account.Keywords{}).Deleted
-		}
-		return r.message(in, path, sc, state)
-	})
-	if errors.Is(err, errIsFolder) {
-		r.namedFolder(path, sc)
-		return
-	}
-	r.fail(path, err)
-}
-
 // content reads a file that may hold anything.
-func (r *reader) content(in *chunk.Reader, path string, sc scope) error {
+func (r *recogniser) content(in *chunk.Reader, path string, at location) error {
 	in, err := r.decode(in)
 	if err != nil {
 		return err
 	}
 	format := formatOf(path)
 	switch {
-	case r.opts.Lines && r.bare(sc):
+	case r.opts.Lines && r.needsOwnLabels(at):
 		return errors.New("lines carry no labels; give them one with Source.Label, or drop Options.Lines if this is a table")
-	case r.opts.Lines && !sc.store:
-		return r.table(rows.Lines(in), path, sc)
+	case r.opts.Lines && !at.inStore:
+		return r.table(rows.Lines, in, path, at)
 	case format == appleFormat:
-		return r.appleMessage(in, path, sc)
+		return r.whole(in, path, at, account.State{})
 	}
 	head := in.Peek(headSize)
 	switch {
@@ -110,30 +108,30 @@ func (r *reader) content(in *chunk.Reader, path string, sc scope) error {
 		return in.Err()
 	case len(head) == 0 && format == mboxFormat:
 		return nil
-	case len(head) == 0 && (r.opts.Labelled || !sc.named || format == tableFormat):
-		return r.empty(path, sc)
+	case len(head) == 0 && (r.opts.Labelled || !at.named || format == tableFormat):
+		return r.empty(path, at)
 	case format == messageFormat:
-		return r.whole(in, path, sc, account.State{})
-	case format == tableFormat && !sc.store:
+		return r.whole(in, path, at, account.State{})
+	case format == tableFormat && !at.inStore:
 	case mbox.Begins(head) && (format != textFormat || r.opts.Kind != tokenize.Text):
-		return r.mbox(in, path, sc)
+		return r.mbox(in, path, at)
 	case isMail(head):
-		return r.whole(in, path, sc, account.State{})
-	case sc.store:
-		r.skip(sc.place, "not mail")
+		return r.whole(in, path, at, account.State{})
+	case at.inStore:
+		r.skip(at.place, "not mail")
 		return nil
 	}
-	return r.notMail(in, path, sc)
+	return r.notMail(in, path, at)
 }
 
 // notMail reads a table, an index or a text.
-func (r *reader) notMail(in *chunk.Reader, path string, sc scope) error {
+func (r *recogniser) notMail(in *chunk.Reader, path string, at location) error {
 	head, format := in.Peek(headSize), formatOf(path)
-	chosen := sc.named && (r.opts.LabelColumn != "" || len(r.opts.TextColumns) > 0)
-	isTable := format == tableFormat || chosen || r.bare(sc)
-	if what := packedAs(head); what != "" && (isTable || r.opts.Labelled || sc.named && path != stdinPath) {
-		if !sc.named && !isTable {
-			r.skip(sc.place, "not text")
+	chosen := at.named && (r.opts.LabelColumn != "" || len(r.opts.TextColumns) > 0)
+	isTable := format == tableFormat || chosen || r.needsOwnLabels(at)
+	if what := packedAs(head); what != "" && (isTable || r.opts.Labelled || at.named && path != stdinPath) {
+		if !at.named && !isTable {
+			r.skip(at.place, "not text")
 			return nil
 		}
 		return fmt.Errorf("is %s", what)
@@ -141,28 +139,27 @@ func (r *reader) notMail(in *chunk.Reader, path string, sc scope) error {
 	switch {
 	case format == mboxFormat:
 		return errors.New(`is named as an mbox but does not begin with a "From " line; mend its start, or rename it if it is one text`)
-	case !chosen && (r.bare(sc) || hasIndexName(path)) && isIndex(head, path):
-		if !sc.named {
-			r.skip(sc.place, "index files")
+	case !chosen && (r.needsOwnLabels(at) || hasIndexName(path)) && isIndex(head, path):
+		if !at.named {
+			r.skip(at.place, "index files")
 			return nil
 		}
-		return r.index(in, path, sc)
+		return r.index(in, path, at)
 	case isTable:
-		opts := rows.Options{NeedLabel: r.bare(sc), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns, KeepCells: r.opts.KeepCells}
-		return r.table(rows.Read(in, opts), path, sc)
+		return r.table(rows.Read, in, path, at)
 	}
-	return r.whole(in, path, sc, account.State{})
+	return r.whole(in, path, at, account.State{})
 }
 
-func (r *reader) empty(path string, sc scope) error {
-	if sc.named && r.bare(sc) {
+func (r *recogniser) empty(path string, at location) error {
+	if at.named && r.needsOwnLabels(at) {
 		return errors.New("is empty; give a table, an index or a mailbox that has documents")
 	}
-	if sc.named {
-		sc.place = path
+	if at.named {
+		at.place = path
 	}
-	if !sc.store { // where an empty file is an empty folder
-		r.skip(sc.place, "empty files")
+	if !at.inStore { // where an empty file is an empty folder
+		r.skip(at.place, "empty files")
 	}
 	return nil
 }
@@ -175,9 +172,21 @@ func isMail(head []byte) bool {
 	return !bytes.ContainsAny(name, ",;\"\t") && mail.BeginsWithHeader(head)
 }
 
+// charsetNamed returns nil for no name.
+func charsetNamed(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return nil, nil
+	}
+	charset, err := htmlindex.Get(name)
+	if err != nil || charset == encoding.Replacement {
+		return nil, fmt.Errorf("Options.Encoding %q is not known; give a name such as utf-8, utf-16le, latin1, windows-1251, shift_jis or gbk", name)
+	}
+	return charset, nil
+}
+
 // decode undoes gzip and a byte-order mark, and converts from the charset of
 // the options. Mail is exempt from that, since it declares its own.
-func (r *reader) decode(in *chunk.Reader) (*chunk.Reader, error) {
+func (r *recogniser) decode(in *chunk.Reader) (*chunk.Reader, error) {
 	if bytes.HasPrefix(in.Peek(2), []byte("\x1f\x8b")) {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {

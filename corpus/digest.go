@@ -1,0 +1,152 @@
+package corpus
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/parallel"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// How much Digest reads ahead.
+const (
+	kindDocuments  = 1000 // to settle the kind
+	firstDocuments = 100  // if that is known
+	firstBytes     = 8 << 20
+)
+
+// Each calls work for the documents on all cores, and use with each result, in
+// their order and on the calling goroutine. It stops at the first error, and
+// closes every document that it took.
+func Each[Result any](docs iter.Seq2[Document, error], work func(Document) (Result, error), use func(Document, Result) error) error {
+	type outcome struct {
+		result Result
+		err    error
+	}
+	var readErr, useErr error
+	readable := func(yield func(Document) bool) {
+		for doc, err := range docs {
+			readErr = err
+			if err != nil || !yield(doc) || useErr != nil {
+				return
+			}
+		}
+	}
+	_ = parallel.Map(readable, Document.memory, func(doc Document) outcome {
+		result, err := work(doc)
+		return outcome{result, err}
+	}, func(doc Document, o outcome) error {
+		if useErr == nil && o.err == nil {
+			o.err = use(doc, o.result)
+		}
+		useErr = cmp.Or(useErr, o.err, doc.Close())
+		return nil // so that the documents still in flight come here to be closed
+	})
+	return cmp.Or(useErr, readErr)
+}
+
+// memory returns the bytes that working on a document holds.
+func (d Document) memory() int {
+	if d.Large != nil {
+		return mail.Window
+	}
+	return len(d.Data)
+}
+
+// Digest is Each for documents to learn from. If settings have no Kind, it is
+// mail where most documents begin with a header, and otherwise text.
+//
+// Begin gets the settings with their Kind, and the first documents to look at.
+// It returns the models for which each document is digested, and use gets a
+// digest for each of those.
+func Digest(docs iter.Seq2[Document, error], settings classifier.Settings,
+	begin func(settled classifier.Settings, first []Document) ([]*classifier.Model, error),
+	use func(Document, []*tokenize.Digest) error,
+) error {
+	if _, err := classifier.New(settings); err != nil {
+		return err
+	}
+	guessed, ahead := settings.Kind == "", firstDocuments
+	if guessed {
+		ahead = kindDocuments
+	}
+	next, stop := iter.Pull2(docs)
+	defer stop()
+	var first []Document
+	var early, all kindCount
+	for size := 0; len(first) < ahead && size < firstBytes; {
+		doc, err, more := next()
+		if err != nil {
+			return err
+		}
+		if !more {
+			break
+		}
+		defer func() { _ = doc.Close() }() // in case Each never gets it
+		first, size = append(first, doc), size+len(doc.Data)
+		early.add(doc)
+	}
+	settings.Kind = cmp.Or(settings.Kind, early.majority())
+	readers, err := begin(settings, first)
+	if err != nil {
+		return err
+	}
+	err = Each(resumed(first, next), func(doc Document) ([]*tokenize.Digest, error) {
+		return digestsOf(doc, readers)
+	}, func(doc Document, digests []*tokenize.Digest) error {
+		if guessed {
+			all.add(doc)
+		}
+		return use(doc, digests)
+	})
+	if err == nil && guessed && all.majority() != settings.Kind {
+		return fmt.Errorf("the first documents are %s but most are %s: choose with Settings.Kind", settings.Kind, all.majority())
+	}
+	return err
+}
+
+// resumed yields the documents that were read ahead, and then the rest.
+func resumed(first []Document, next func() (Document, error, bool)) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		for _, doc := range first {
+			if !yield(doc, nil) {
+				return
+			}
+		}
+		for doc, err, more := next(); more && yield(doc, err); {
+			doc, err, more = next()
+		}
+	}
+}
+
+func digestsOf(doc Document, readers []*classifier.Model) ([]*tokenize.Digest, error) {
+	digests := make([]*tokenize.Digest, len(readers))
+	for i, reader := range readers {
+		digested, err := reader.Digest(doc.Document)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", cmp.Or(doc.Source, doc.ID, "a document"), err)
+		}
+		digests[i] = digested.Digest
+	}
+	return digests, nil
+}
+
+// A kindCount counts documents, and those that begin with a mail header.
+type kindCount struct{ total, mail int }
+
+func (c *kindCount) add(doc Document) {
+	c.total++
+	if !doc.Row && mail.BeginsWithHeader(doc.Head()) {
+		c.mail++
+	}
+}
+
+func (c *kindCount) majority() tokenize.Kind {
+	if 2*c.mail > c.total {
+		return tokenize.Mail
+	}
+	return tokenize.Text
+}
