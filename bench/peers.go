@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/testkit"
 )
 
 // bogofilter drives that program with its default settings. The string is the
@@ -79,10 +80,7 @@ var sklearnPeer string
 // sklearnCommand trains and tests a scikit-learn model, and prints its accuracy
 // and the seconds that it took once Python had started and imported it.
 func sklearnCommand(model, training, test string) []string {
-	python := "python3"
-	if exec.Command(python, "-c", "import sklearn").Run() != nil {
-		python = "/usr/bin/python3" // the one that a system package installs for
-	}
+	python, _ := testkit.FindPython("sklearn") // without it, the command says so
 	return []string{python, "-c", sklearnPeer, model, public(training), public(test)}
 }
 

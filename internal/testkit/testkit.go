@@ -76,11 +76,20 @@ func Message(class string, n int) []byte {
 // Python returns a Python that has the module, or skips the test.
 func Python(t testing.TB, module string) string {
 	t.Helper()
-	for _, python := range []string{"python3", "/usr/bin/python3"} {
+	python, ok := FindPython(module)
+	if !ok {
+		t.Skipf("no python3 with %s", module)
+	}
+	return python
+}
+
+// FindPython returns the Python on the path if that has the module, and
+// otherwise the one that system packages install for, and whether that has it.
+func FindPython(module string) (python string, ok bool) {
+	for _, python = range []string{"python3", "/usr/bin/python3"} {
 		if exec.Command(python, "-c", "import "+module).Run() == nil {
-			return python
+			return python, true
 		}
 	}
-	t.Skipf("no python3 with %s", module)
-	return ""
+	return python, false
 }
