@@ -8,6 +8,9 @@ import (
 	"github.com/chaff/chaff/corpus/internal/account"
 )
 
+// renameTries looks for a renamed file in the last listing, and then in a fresh one.
+const renameTries = 2
+
 // maildir reads the messages in cur and then in new.
 func (w *walker) maildir(f folder, at location) {
 	// New is listed first, so that a message on its way to cur is not missed.
@@ -40,7 +43,7 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 			path := box.join(e.name)
 			err := w.take(w.unopened(path, at, account.MaildirState(e.name, keywords)))
 			// A mail reader renames a file whenever it changes a flag.
-			for try := 0; errors.Is(err, fs.ErrNotExist) && !e.link && try < 2; try++ {
+			for try := 0; errors.Is(err, fs.ErrNotExist) && !e.link && try < renameTries; try++ {
 				if name := moved.find(e.name, try > 0); name != "" {
 					path = listing{path: moved.cur}.join(name)
 					err = w.take(w.unopened(path, at, account.MaildirState(name, keywords)))

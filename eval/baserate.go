@@ -39,16 +39,13 @@ func (r *Run) baseRates(priors []classifier.Prior) (map[string]float64, error) {
 		return nil, err
 	}
 	batch := model.NewBatch()
-	add := func(label string) error {
-		return batch.Add(label, classifier.Document{ID: strconv.Itoa(batch.Len())})
-	}
 	for _, class := range r.Classes {
 		size := 1
 		if learned := r.learned.sample.classes[class]; learned != nil {
 			size = learned.offered
 		}
 		for range size {
-			if err := add(class); err != nil {
+			if err := batch.Add(class, classifier.Document{ID: strconv.Itoa(batch.Len())}); err != nil {
 				return nil, err
 			}
 		}

@@ -85,7 +85,8 @@ func chiSquared(bins []group) (statistic float64, freedom int, p float64) {
 	var pools []group
 	var open group
 	for _, g := range bins {
-		if open = open.plus(g); open.testable() {
+		open = open.plus(g)
+		if open.testable() {
 			pools, open = append(pools, open), group{}
 		}
 	}

@@ -17,7 +17,7 @@ type key struct{ style, name string }
 func (p *page) figure(title, caption string, x, y axis, draw func(plot), keys ...key) {
 	fmt.Fprintf(p.out, "<figure><h2>%s</h2><p class=\"legend\">", title)
 	for _, k := range keys {
-		fmt.Fprintf(p.out, `<span><i class="%s"></i><bdi>%s</bdi></span>`, k.style, escape(shorten(k.name, 48)))
+		fmt.Fprintf(p.out, `<span><i class="%s"></i><bdi>%s</bdi></span>`, k.style, escape(shorten(k.name, legendName)))
 	}
 	p.out.WriteString("</p>")
 	drawing := newPlot(p.out, title, x, y)
@@ -48,7 +48,9 @@ func (p *page) rocFigure() {
 		return
 	}
 	slices.SortStableFunc(curves, func(a, b named) int { return cmp.Compare(a.curve.areaAbove(), b.curve.areaAbove()) })
-	tip := func(n named) string { return fmt.Sprintf("%s: area %v", shorten(n.class, 30), n.curve.areaAbove()) }
+	tip := func(n named) string {
+		return fmt.Sprintf("%s: area %v", shorten(n.class, cellName), n.curve.areaAbove())
+	}
 	best, worst := curves[0], curves[len(curves)-1]
 	x, y := logAxis("others taken for the class", fewest.x/2, 1, percentTick), logAxis("its own documents missed", fewest.y/2, 1, percentTick)
 	caption := "The two errors at every cutoff, on log axes. Lower left is better, and an error of none lies on the edge."
@@ -83,7 +85,7 @@ type histogram struct {
 
 func (p *page) histogram() histogram {
 	settings, positive := p.run.learned.settings, p.run.positive()
-	h := histogram{title: "log odds of " + shorten(positive, 40), names: [2]string{"other classes", positive}}
+	h := histogram{title: "log odds of " + shorten(positive, rowName), names: [2]string{"other classes", positive}}
 	least := max(settings.MinProbability, 0.5)
 	switch {
 	case positive == "":

@@ -50,9 +50,9 @@ func (r *Run) learningCurve() ([]stage, error) {
 		if err != nil {
 			return err
 		}
-		judge, scores := newJudge(model, r.Classes), make([]Score, len(tests))
+		scorer, scores := newScorer(model, r.Classes), make([]Score, len(tests))
 		for j, test := range tests {
-			if scores[j], err = judge.score(r.scored, r.scored.rows[test]); err != nil {
+			if scores[j], err = scorer.score(r.scored, r.scored.rows[test]); err != nil {
 				return err
 			}
 		}

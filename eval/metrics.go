@@ -68,7 +68,7 @@ func (r *Run) Metrics(priors ...classifier.Prior) (m Metrics, err error) {
 		Setup: r.Setup, LogLoss: -r.logEvidence() / float64(len(r.Scores)), Calibration: calibrate(r.Scores),
 		Confusion: r.tally(func(s Score) string { return s.Label }), Mislabelled: r.suspects(),
 	}
-	m.Errors, m.Unsure = errorRate(r.Scores), rateOf(r.Scores, func(s Score) bool { return s.Verdict == classifier.Unsure })
+	m.Errors, m.Unsure = errorRate(r.Scores), newRate(count(r.Scores, func(s Score) bool { return s.Verdict == classifier.Unsure }), len(r.Scores))
 	m.Accuracy = shareOf(m.Errors.Total-m.Errors.Count, m.Errors.Total)
 	m.Classes, m.MacroF1 = perClass(r.Classes, m.Confusion)
 	if class := r.positive(); class != "" {
@@ -83,18 +83,17 @@ func (r *Run) Metrics(priors ...classifier.Prior) (m Metrics, err error) {
 	return m, err
 }
 
-func rateOf(scores []Score, counts func(Score) bool) Rate {
-	n := 0
+func count(scores []Score, counts func(Score) bool) (n int) {
 	for _, s := range scores {
 		if counts(s) {
 			n++
 		}
 	}
-	return newRate(n, len(scores))
+	return n
 }
 
 func errorRate(scores []Score) Rate {
-	return rateOf(scores, func(s Score) bool { return s.Label != s.Truth })
+	return newRate(count(scores, func(s Score) bool { return s.Label != s.Truth }), len(scores))
 }
 
 // logEvidence is the log of the probability that was given to all the truths.
@@ -148,17 +147,11 @@ func perClass(names []string, confusion [][]int) (classes []Class, macroF1 Share
 }
 
 func (r *Run) spamErrors(cutoff float64, calledSpam func(Score) bool) *Spam {
-	var ham, lost, spam, missed int
-	for _, s := range r.Scores {
-		if s.Truth == classifier.Spam {
-			if spam++; !calledSpam(s) {
-				missed++
-			}
-		} else if ham++; calledSpam(s) {
-			lost++
-		}
-	}
-	return &Spam{newRate(lost, ham), newRate(missed, spam), cutoff}
+	isSpam := func(s Score) bool { return s.Truth == classifier.Spam }
+	spam := count(r.Scores, isSpam)
+	lost := count(r.Scores, func(s Score) bool { return !isSpam(s) && calledSpam(s) })
+	missed := count(r.Scores, func(s Score) bool { return isSpam(s) && !calledSpam(s) })
+	return &Spam{newRate(lost, len(r.Scores)-spam), newRate(missed, spam), cutoff}
 }
 
 // suspects leaves out what a model got wrong for want of knowing the class.

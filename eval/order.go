@@ -63,7 +63,8 @@ func upTo(n int) []int {
 func (s *Set) dates() []time.Time {
 	dates := make([]time.Time, len(s.rows))
 	for i, r := range s.rows {
-		if dates[i] = r.date; r.date.IsZero() && i > 0 && r.label == s.rows[i-1].label {
+		dates[i] = r.date
+		if r.date.IsZero() && i > 0 && r.label == s.rows[i-1].label {
 			dates[i] = dates[i-1]
 		}
 	}
@@ -97,10 +98,7 @@ func (s *Set) copies(seed uint64) [][]int {
 	indexes := upTo(len(s.rows))
 	slices.SortFunc(indexes, func(a, b int) int {
 		x, y := s.rows[a].identity(), s.rows[b].identity()
-		if order := bytes.Compare(x[:], y[:]); order != 0 {
-			return order
-		}
-		return cmp.Compare(s.rows[a].label, s.rows[b].label)
+		return cmp.Or(bytes.Compare(x[:], y[:]), cmp.Compare(s.rows[a].label, s.rows[b].label))
 	})
 	var groups [][]int
 	for start, end := 0, 1; end <= len(indexes); end++ {

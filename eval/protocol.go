@@ -123,17 +123,17 @@ func (s *Set) Online(order Order, seed uint64) (*Run, error) {
 	}
 	run := newRun(Setup{Protocol: Online, Order: order, Seed: seed}, s, s)
 	run.sequence, run.model = s.sequence(order, seed), model
-	judge := newJudge(model, run.Classes)
+	scorer := newScorer(model, run.Classes)
 	for _, i := range run.sequence {
 		r := s.rows[i]
-		if run.Scores[i], err = judge.score(s, r); err != nil {
+		if run.Scores[i], err = scorer.score(s, r); err != nil {
 			return nil, err
 		}
 		if _, err := model.Learn(r.label, s.document(r)); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.source, err)
 		}
-		if judge.lacking > 0 || !judge.ready {
-			judge = newJudge(model, run.Classes)
+		if scorer.lacking > 0 || !scorer.ready {
+			scorer = newScorer(model, run.Classes)
 		}
 	}
 	run.noteDuplicates("an earlier one")
@@ -155,7 +155,8 @@ func (s *Set) Folds(n int, seed uint64) (*Run, error) {
 		return nil, err
 	}
 	copies := s.copies(seed)
-	if n = min(n, len(copies)); n < 2 {
+	n = min(n, len(copies))
+	if n < 2 {
 		return nil, errors.New("all the documents are copies of one: add different ones")
 	}
 	run := newRun(Setup{Protocol: Folds, Folds: n, Seed: seed, Duplicates: len(s.rows) - len(copies)}, s, s)
@@ -177,7 +178,7 @@ func (s *Set) Folds(n int, seed uint64) (*Run, error) {
 		if fold == n-1 {
 			run.model = model
 		}
-		return newJudge(model, run.Classes).scoreAll(s, held, run.Scores)
+		return newScorer(model, run.Classes).scoreAll(s, held, run.Scores)
 	})
 	if err != nil {
 		return nil, err
@@ -197,9 +198,9 @@ func (s *Set) Test(test *Set) (*Run, error) {
 	}
 	run := newRun(Setup{Protocol: Test, Trained: len(s.rows)}, s, test)
 	run.model = model
-	judge, cores := newJudge(model, run.Classes), runtime.GOMAXPROCS(0)
+	scorer, cores := newScorer(model, run.Classes), runtime.GOMAXPROCS(0)
 	parts := slices.Collect(slices.Chunk(upTo(len(test.rows)), len(test.rows)/cores+1))
-	if err := inParallel(len(parts), cores, func(i int) error { return judge.scoreAll(test, parts[i], run.Scores) }); err != nil {
+	if err := inParallel(len(parts), cores, func(i int) error { return scorer.scoreAll(test, parts[i], run.Scores) }); err != nil {
 		return nil, err
 	}
 	run.noteDuplicates("one that was learned")

@@ -25,6 +25,11 @@ var styleSheet string
 // confusion matrix and a list of features.
 const maxShown = 30
 
+// The most characters of a class's name, by the room that there is for it.
+const legendName, rowName, cellName, columnName = 48, 40, 30, 28
+
+const maxSparse = 5 // classes in a confusion matrix that has roomy cells
+
 // The policy is a second guard: the page may run nothing and fetch nothing.
 const pageHead = `<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
@@ -155,7 +160,7 @@ func (p *page) row(heading string, cells ...string) {
 func (p *page) classTable() {
 	p.section("Classes", "By the most probable class, whatever the verdict.", "numbers", "Class", "Documents", "Precision", "Recall", "F1")
 	for _, c := range p.Classes {
-		p.row(shorten(c.Name, 40), fmt.Sprint(c.Documents), c.Precision.String(), c.Recall.String(), c.F1.String())
+		p.row(shorten(c.Name, rowName), fmt.Sprint(c.Documents), c.Precision.String(), c.Recall.String(), c.F1.String())
 	}
 	p.endSection()
 	if p.AtPrior == nil {
@@ -163,7 +168,7 @@ func (p *page) classTable() {
 	}
 	p.section("At your base rates", "How often each verdict would be right.", "numbers", "Verdict", "Base rate", "Precision", "From", "To")
 	for _, a := range p.AtPrior {
-		p.row(shorten(a.Class, 40), a.BaseRate.String(), a.Precision.String(), a.Low.String(), a.High.String())
+		p.row(shorten(a.Class, rowName), a.BaseRate.String(), a.Precision.String(), a.Low.String(), a.High.String())
 	}
 	p.endSection()
 }
@@ -171,9 +176,9 @@ func (p *page) classTable() {
 func (p *page) confusionTable() {
 	headings, hint, style := []string{""}, "Rows are true classes, and columns the most probable.", "matrix"
 	for _, i := range p.shown {
-		headings = append(headings, shorten(p.Classes[i].Name, 28))
+		headings = append(headings, shorten(p.Classes[i].Name, columnName))
 	}
-	if len(p.shown) > 5 {
+	if len(p.shown) > maxSparse {
 		style += " dense"
 	}
 	if len(p.shown) < len(p.Classes) {
@@ -202,7 +207,7 @@ func (p *page) confusionTable() {
 func (p *page) featureLists(lists [][]classifier.Contribution) {
 	p.out.WriteString(`<section><h2>Most telling features</h2><p class="hint">The log odds that each adds to a document of the class, on average over a sample.</p><div class="features">`)
 	for i, list := range lists {
-		fmt.Fprintf(p.out, "<div><h3>%s</h3><ol>\n", escape(shorten(p.Classes[p.shown[i]].Name, 40)))
+		fmt.Fprintf(p.out, "<div><h3>%s</h3><ol>\n", escape(shorten(p.Classes[p.shown[i]].Name, rowName)))
 		for _, c := range list {
 			fmt.Fprintf(p.out, "<li style=\"--length:%.0f%%\"><bdi>%s</bdi><span>%.3f</span></li>\n", 100*c.LogOdds/list[0].LogOdds, escape(shorten(c.Feature, titleLength)), c.LogOdds)
 		}
@@ -217,7 +222,7 @@ func (p *page) suspectTable() {
 	}
 	p.section("Most likely mislabelled", "The documents whose given class the model finds least probable.", "suspects", "Document", "Labelled", "Looks like", "Log odds", "Source")
 	for _, s := range p.Mislabelled {
-		p.row(s.Title, shorten(s.Truth, 30), shorten(s.Label, 30), fmt.Sprintf("%.1f", s.LogOdds), s.Source)
+		p.row(s.Title, shorten(s.Truth, cellName), shorten(s.Label, cellName), fmt.Sprintf("%.1f", s.LogOdds), s.Source)
 	}
 	p.endSection()
 }

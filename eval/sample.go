@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
@@ -79,7 +80,7 @@ func titleOf(doc corpus.Document, kind tokenize.Kind) string {
 			text = text[min(header.Size, len(text)):]
 		}
 	}
-	start := text[:min(len(text), 5*titleLength)]
+	start := text[:min(len(text), (utf8.UTFMax+1)*titleLength)] // with room for spaces that collapse
 	return shorten(strings.Join(strings.Fields(string(start)), " "), titleLength)
 }
 

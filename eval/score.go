@@ -21,11 +21,11 @@ type Score struct {
 	Verdict string // Label, or classifier.Unsure
 
 	result classifier.Result
-	model  *standing
+	model  *modelState
 }
 
-// A standing is what a model had learned when it gave a Score.
-type standing struct {
+// A modelState is what a model had learned when it gave a Score.
+type modelState struct {
 	classes   []string // of the run
 	lacking   int      // how many of them it had not met
 	documents int
@@ -33,10 +33,10 @@ type standing struct {
 }
 
 // unmet returns the probability of a class that the model lacks.
-func (s *standing) unmet() float64 { return 1 / float64(s.documents+len(s.classes)) }
+func (s *modelState) unmet() float64 { return 1 / float64(s.documents+len(s.classes)) }
 
 // met returns the probability that is left for the classes that it has.
-func (s *standing) met() float64 { return 1 - float64(s.lacking)*s.unmet() }
+func (s *modelState) met() float64 { return 1 - float64(s.lacking)*s.unmet() }
 
 // Reason says why the verdict is Unsure, and is empty if it is not.
 func (s Score) Reason() string { return s.result.Reason() }
@@ -82,37 +82,37 @@ func (s Score) logOddsOf(class string) float64 {
 	return logP - math.Log(-math.Expm1(logP))
 }
 
-// A judge scores documents with a model.
-type judge struct {
-	*standing
+// A scorer scores documents with a model.
+type scorer struct {
+	*modelState
 	model *classifier.Model
 }
 
-func newJudge(model *classifier.Model, classes []string) judge {
+func newScorer(model *classifier.Model, classes []string) scorer {
 	info := model.Info()
-	s := &standing{classes: classes, lacking: len(classes) - len(info.Documents), ready: info.NotReady == ""}
+	s := &modelState{classes: classes, lacking: len(classes) - len(info.Documents), ready: info.NotReady == ""}
 	for _, n := range info.Documents {
 		s.documents += n
 	}
-	return judge{s, model}
+	return scorer{s, model}
 }
 
-func (j judge) score(set *Set, r *row) (Score, error) {
-	result, err := j.model.Classify(set.document(r))
+func (sc scorer) score(set *Set, r *row) (Score, error) {
+	result, err := sc.model.Classify(set.document(r))
 	if err != nil {
 		return Score{}, fmt.Errorf("%s: %w", r.source, err)
 	}
-	s := Score{Source: r.source, Title: r.title, Truth: r.label, Label: result.Label, Verdict: result.Verdict(), result: result, model: j.standing}
+	s := Score{Source: r.source, Title: r.title, Truth: r.label, Label: result.Label, Verdict: result.Verdict(), result: result, model: sc.modelState}
 	if s.Label == "" {
-		s.Label = j.classes[0]
+		s.Label = sc.classes[0]
 	}
 	return s, nil
 }
 
 // scoreAll scores the rows at some indexes, into the same places of scores.
-func (j judge) scoreAll(set *Set, indexes []int, scores []Score) (err error) {
+func (sc scorer) scoreAll(set *Set, indexes []int, scores []Score) (err error) {
 	for _, i := range indexes {
-		if scores[i], err = j.score(set, set.rows[i]); err != nil {
+		if scores[i], err = sc.score(set, set.rows[i]); err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,7 @@ func TestCutoffKeepsToTheRate(t *testing.T) {
 		}
 		fresh := textSet(table(3000, 0.25, "ham", "ham", "spam"))
 		later := &Run{Scores: make([]Score, 3000)}
-		if err := newJudge(tuning.Model, fresh.classes).scoreAll(fresh, upTo(3000), later.Scores); err != nil {
+		if err := newScorer(tuning.Model, fresh.classes).scoreAll(fresh, upTo(3000), later.Scores); err != nil {
 			t.Fatal(err)
 		}
 		if lost := later.spamErrors(0, func(s Score) bool { return s.Verdict == classifier.Spam }).HamLost; lost.Low > c.HamLoss {

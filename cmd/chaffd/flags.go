@@ -100,7 +100,8 @@ func (o *options) readToken(_ *cli.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("%w: give --token-file a file that chaffd's user can read", err)
 	}
-	if o.token = strings.TrimSpace(string(text)); len(o.token) < minToken || strings.ContainsAny(o.token, "\r\n") {
+	o.token = strings.TrimSpace(string(text))
+	if len(o.token) < minToken || strings.ContainsAny(o.token, "\r\n") {
 		return fmt.Errorf("%s must hold one line of at least %d characters: make one with openssl rand -hex 16", path, minToken)
 	}
 	return nil
@@ -139,7 +140,8 @@ func (o *options) check(c *cli.Context) error {
 	case o.maxConnections < 1 || o.maxOpen < 1 || o.timeout <= 0:
 		return errors.New("give --max-connections, --max-open-models and --timeout values above 0")
 	}
-	if o.redis = cmp.Or(o.redis, os.Getenv(redisVariable)); o.redis == "" && c.IsSet("redis") {
+	o.redis = cmp.Or(o.redis, os.Getenv(redisVariable))
+	if o.redis == "" && c.IsSet("redis") {
 		return errors.New("--redis is empty: give it a URL, such as redis://127.0.0.1:6379")
 	}
 	if o.spamd == "" && o.milter == "" && o.http == "" {

@@ -56,12 +56,14 @@ func arrange(command *cli.Command, args []string) ([]string, error) {
 			continue
 		}
 		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if prefix = bare; !takesValue[name] {
+		prefix = bare
+		if !takesValue[name] {
 			flags = append(flags, arg)
 			continue
 		}
 		if !hasValue {
-			if i++; i == len(args) || strings.HasPrefix(args[i], "--") {
+			i++
+			if i == len(args) || strings.HasPrefix(args[i], "--") {
 				return nil, fmt.Errorf("%s needs a value: see chaff help %s", arg, command.Name)
 			}
 			value = args[i]

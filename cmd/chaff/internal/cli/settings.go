@@ -2,7 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -65,12 +65,12 @@ func parseSize(text string) (int64, error) {
 	if err != nil || !(n >= 1e-3 && n < 1e10) || len(unit) > 1 {
 		return 0, errors.New("write a size such as 64MB or 1GB")
 	}
-	for range len(unit) * (strings.Index("kmg", unit) + 1) {
-		if n *= 1000; binary {
-			n = n / 1000 * 1024
-		}
+	base := 1000.0
+	if binary {
+		base = 1024
 	}
-	return max(1, int64(min(n, 1<<60))), nil
+	n *= math.Pow(base, float64(len(unit)*(strings.Index("kmg", unit)+1)))
+	return max(1, int64(min(n, math.MaxInt64/2))), nil
 }
 
 // priorFlag returns --prior, which adds to priors.
@@ -86,7 +86,7 @@ func priorsTo(priors *[]classifier.Prior) setter {
 		}
 		i := strings.LastIndexByte(value, '=')
 		if i < 0 {
-			return fmt.Errorf("write CLASS=P, such as spam=0.004, or uniform")
+			return errors.New("write CLASS=P, such as spam=0.004, or uniform")
 		}
 		p, err := parseProbability(value[i+1:])
 		*priors = append(*priors, classifier.Prior{Class: corpus.NormalLabel(value[:i]), Probability: p})

@@ -72,14 +72,12 @@ func (t *trainer) run() error {
 			err = checkFolder(t.model)
 		}
 	}
-	if err != nil {
-		return err
-	}
 	switch {
-	case len(t.list) > 0:
-	case file != nil && t.changes != (classifier.Settings{}) && !t.dryRun:
+	case err != nil:
+		return err
+	case len(t.list) == 0 && file != nil && t.changes != (classifier.Settings{}) && !t.dryRun:
 		return t.learn(file)
-	default:
+	case len(t.list) == 0:
 		return errNoSources
 	}
 

@@ -133,7 +133,8 @@ func (f *follower) advance(ctx context.Context, v view) error {
 			return ctx.Err()
 		}
 	}
-	if f.progress(v, nil); f.at.position != v.last {
+	f.progress(v, nil)
+	if f.at.position != v.last {
 		return nil
 	}
 	if err := f.snapshot(ctx, v); err != nil {
@@ -146,17 +147,20 @@ func (f *follower) advance(ctx context.Context, v view) error {
 func (f *follower) progress(v view, done *result) {
 	var joined bool
 	f.update(func(s *status) {
-		if joined = !s.inStep; joined && (s.breaks > 0 || f.at.sequence > 0) {
+		joined = !s.inStep
+		if joined && (s.breaks > 0 || f.at.sequence > 0) {
 			s.resume = time.Now().Add(f.config.Settle)
 		}
-		if s.at, s.inStep, s.err = f.at.position, true, nil; s.at == v.last {
+		s.at, s.inStep, s.err = f.at.position, true, nil
+		if s.at == v.last {
 			s.current = time.Now()
 		}
 		if done != nil {
 			*f.result(done.at) = *done
 		}
 	})
-	if f.refused, f.backoff = nil, 0; joined {
+	f.refused, f.backoff = nil, 0
+	if joined {
 		f.config.Log.Info("following the stream", "cluster", f.at.origin, "position", f.at.sequence)
 	}
 }

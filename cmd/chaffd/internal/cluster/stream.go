@@ -132,7 +132,8 @@ func (d *database) look(ctx context.Context, from position) (v view, err error) 
 		}
 	}
 	var first position
-	if v.entries = read[2]; len(read[0]) > 0 && len(read[1]) > 0 {
+	v.entries = read[2]
+	if len(read[0]) > 0 && len(read[1]) > 0 {
 		first, v.last = read[0][0].at, read[1][0].at
 	}
 	if err := fields.Scan(&v.manifest); err != nil {

@@ -37,7 +37,8 @@ func (s *Server) withInput(act func(http.ResponseWriter, server.Request, *input)
 		body := s.core.NewMessage()
 		defer body.Release()
 		in, err := readInput(r, body)
-		if who.User = in.User; err != nil {
+		who.User = in.User
+		if err != nil {
 			return err
 		}
 		return act(w, *who, &in)
@@ -58,7 +59,8 @@ func readInput(r *http.Request, body *server.Message) (in input, err error) {
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		return in, err
 	}
-	if in.doc = body.Document(); mediaType == "application/json" {
+	in.doc = body.Document()
+	if mediaType == "application/json" {
 		err = in.setJSON(in.doc)
 	}
 	in.doc.ID, in.doc.Features = in.ID, in.Features

@@ -44,7 +44,8 @@ func (m *Message) Release() {
 	if m.large != nil {
 		_ = m.large.Close() // the file has served its purpose
 	}
-	if m.data, m.large = m.data[:0], nil; cap(m.data) <= maxPooled {
+	m.data, m.large = m.data[:0], nil
+	if cap(m.data) <= maxPooled {
 		m.pool.Put(m)
 	}
 }
@@ -105,7 +106,8 @@ func (m *Message) ReadFrom(r io.Reader) (total int64, err error) {
 		free := m.data[len(m.data):cap(m.data)] // so that Write copies it onto itself
 		n, readErr := r.Read(free)
 		n, err = m.Write(free[:n])
-		switch total += int64(n); {
+		total += int64(n)
+		switch {
 		case err != nil || readErr == io.EOF:
 			return total, err
 		case readErr != nil:

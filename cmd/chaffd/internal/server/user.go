@@ -27,7 +27,8 @@ func (s *Store) User(name string) string {
 
 // Path returns the file of a user's model.
 func (s *Store) Path(user string) string {
-	if user = s.User(user); user == "" {
+	user = s.User(user)
+	if user == "" {
 		return s.config.Model
 	}
 	name := fileName(user)
@@ -77,7 +78,7 @@ func (s *Store) IsPersonal(name string) bool {
 func fileName(user string) string {
 	b := make([]byte, 0, 64)
 	for i, c := range []byte(user) {
-		if c-'a' < 26 || c-'0' < 10 || c == '_' || i > 0 && strings.IndexByte("@.+-", c) >= 0 {
+		if 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '_' || i > 0 && strings.IndexByte("@.+-", c) >= 0 {
 			b = append(b, c)
 		} else {
 			b = fmt.Appendf(b, "%%%02x", c)

@@ -51,8 +51,8 @@ func readRequest(in *bufio.Reader) (request, error) {
 		return r, fmt.Errorf("%w: begin with a line such as CHECK SPAMC/1.5", errProtocol)
 	}
 	r.early = slices.Contains([]string{"SPAMC/1.0", "SPAMC/1.1", "SPAMC/1.2"}, string(version))
-	// Before version 1.5, no empty line followed these.
-	if r.verb = verbs[i]; r.verb == "PING" || r.verb == "SKIP" {
+	r.verb = verbs[i]
+	if r.verb == "PING" || r.verb == "SKIP" { // before version 1.5, no empty line followed these
 		return r, nil
 	}
 	for range maxHeaders + 1 {
@@ -83,7 +83,8 @@ func (r *request) setHeader(line []byte) (err error) {
 		return fmt.Errorf("%w: put an empty line between the headers and the message", errProtocol)
 	}
 	is := func(want string) bool { return bytes.EqualFold(name, []byte(want)) }
-	switch value = bytes.TrimSpace(value); {
+	value = bytes.TrimSpace(value)
+	switch {
 	case is("Content-length"):
 		if r.length, err = strconv.ParseInt(string(value), 10, 64); err != nil || r.length < 0 {
 			return fmt.Errorf("%w: give Content-length as a number of bytes", errProtocol)
@@ -91,7 +92,8 @@ func (r *request) setHeader(line []byte) (err error) {
 	case is("User"):
 		r.user = string(value)
 	case is("Compress"):
-		if r.compressed = true; !bytes.EqualFold(value, []byte("zlib")) {
+		r.compressed = true
+		if !bytes.EqualFold(value, []byte("zlib")) {
 			return fmt.Errorf("%w: compress with zlib or not at all", errProtocol)
 		}
 	case is("Message-class"):

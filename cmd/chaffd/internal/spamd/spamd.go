@@ -29,7 +29,9 @@ type Server struct {
 	busy sync.WaitGroup
 }
 
-// buffers are large enough that most requests take one read and one write.
+// The buffers are large enough that most requests take one read and one write.
+const readBuffer, writeBuffer = 16 << 10, 32 << 10
+
 type buffers struct {
 	in  *bufio.Reader
 	out *bufio.Writer
@@ -88,7 +90,7 @@ func (s *Server) handle(conn net.Conn) {
 	defer func() { _ = conn.Close() }() // the reply has been flushed
 	b, ok := s.buffers.Get().(*buffers)
 	if !ok {
-		b = &buffers{bufio.NewReaderSize(nil, 16<<10), bufio.NewWriterSize(nil, 32<<10)}
+		b = &buffers{bufio.NewReaderSize(nil, readBuffer), bufio.NewWriterSize(nil, writeBuffer)}
 	}
 	defer s.buffers.Put(b)
 	b.in.Reset(conn)

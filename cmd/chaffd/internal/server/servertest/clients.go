@@ -85,9 +85,10 @@ func split(message string) (header []spam.Field, body string) {
 	for body != "" {
 		line, rest, _ := strings.Cut(body, "\n")
 		name, value, isField := strings.Cut(line, ":")
+		name = strings.TrimRight(name, " \t")
 		if strings.TrimLeft(line, " \t") != line && len(header) > 0 {
 			header[len(header)-1].Value += "\n" + line
-		} else if name = strings.TrimRight(name, " \t"); isField && !strings.ContainsAny(name, " \t") {
+		} else if isField && !strings.ContainsAny(name, " \t") {
 			header = append(header, spam.Field{Name: name, Value: value})
 		} else {
 			break
@@ -104,7 +105,8 @@ func edit(header []spam.Field, e milter.ModifyAction) ([]spam.Field, error) {
 	left := e.HeaderIndex
 	for i, f := range header {
 		if e.Type == milter.ActionChangeHeader && e.HeaderValue == "" && strings.EqualFold(f.Name, e.HeaderName) {
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				return slices.Delete(header, i, i+1), nil
 			}
 		}
