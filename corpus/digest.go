@@ -69,14 +69,14 @@ func Digest(docs iter.Seq2[Document, error], settings classifier.Settings,
 	if _, err := classifier.New(settings); err != nil {
 		return err
 	}
-	guessed, ahead := settings.Kind == "", firstDocuments
-	if guessed {
-		ahead = kindDocuments
+	var kinds kindCount
+	ahead := firstDocuments
+	if settings.Kind == "" {
+		docs, ahead = kinds.counting(docs), kindDocuments
 	}
 	next, stop := iter.Pull2(docs)
 	defer stop()
 	var first []Document
-	var early, all kindCount
 	for size := 0; len(first) < ahead && size < firstBytes; {
 		doc, err, more := next()
 		if err != nil {
@@ -87,23 +87,17 @@ func Digest(docs iter.Seq2[Document, error], settings classifier.Settings,
 		}
 		defer func() { _ = doc.Close() }() // in case Each never gets it
 		first, size = append(first, doc), size+len(doc.Data)
-		early.add(doc)
 	}
-	settings.Kind = cmp.Or(settings.Kind, early.majority())
+	settings.Kind = cmp.Or(settings.Kind, kinds.majority())
 	readers, err := begin(settings, first)
 	if err != nil {
 		return err
 	}
 	err = Each(resumed(first, next), func(doc Document) ([]*tokenize.Digest, error) {
 		return digestsOf(doc, readers)
-	}, func(doc Document, digests []*tokenize.Digest) error {
-		if guessed {
-			all.add(doc)
-		}
-		return use(doc, digests)
-	})
-	if err == nil && guessed && all.majority() != settings.Kind {
-		return fmt.Errorf("the first documents are %s but most are %s: choose with Settings.Kind", settings.Kind, all.majority())
+	}, use)
+	if err == nil && kinds.total > 0 && kinds.majority() != settings.Kind {
+		return fmt.Errorf("the first documents are %s but most are %s: choose with Settings.Kind", settings.Kind, kinds.majority())
 	}
 	return err
 }
@@ -137,10 +131,16 @@ func digestsOf(doc Document, readers []*classifier.Model) ([]*tokenize.Digest, e
 // A kindCount counts documents, and those that begin with a mail header.
 type kindCount struct{ total, mail int }
 
-func (c *kindCount) add(doc Document) {
-	c.total++
-	if !doc.Row && mail.BeginsWithHeader(doc.Head()) {
-		c.mail++
+// counting yields the documents, and counts them as they pass.
+func (c *kindCount) counting(docs iter.Seq2[Document, error]) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		docs(func(doc Document, err error) bool {
+			c.total++
+			if !doc.Row && mail.BeginsWithHeader(doc.Head()) {
+				c.mail++
+			}
+			return yield(doc, err)
+		})
 	}
 }
 
