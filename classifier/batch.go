@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/chaff/chaff/internal/ledger"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -23,8 +23,9 @@ type Batch struct {
 		io.ReaderAt
 	}
 
-	model   *Model
+	reader  *Model   // knows nothing, and reads as the batch's models do
 	members []member // in the order given
+	places  []int    // of each member among the calls to Add
 	index   map[tokenize.Identity]int
 	labels  map[string]string
 	repeats []repeat
@@ -47,19 +48,17 @@ type Conflict struct {
 
 // NewBatch returns an empty batch for models that read documents as m does.
 func (m *Model) NewBatch() *Batch {
-	return &Batch{
-		model: &Model{core: &core{reading: m.reading}},
-		index: map[tokenize.Identity]int{}, labels: map[string]string{},
-	}
+	reader, _ := New(m.Settings()) // they were checked when m was made
+	return &Batch{reader: reader, index: map[tokenize.Identity]int{}, labels: map[string]string{}}
 }
 
 // Len returns the number of documents added, with repeats.
 func (b *Batch) Len() int { return len(b.members) + len(b.repeats) }
 
-// Add adds a document.
+// Add adds a document. Of several texts under one ID, the last counts.
 func (b *Batch) Add(label string, doc Document) error {
 	if _, ok := b.labels[label]; !ok {
-		if err := checkLabel(label); err != nil {
+		if err := store.CheckLabel(label); err != nil {
 			return err
 		}
 		if len(b.labels) == MaxClasses {
@@ -67,28 +66,40 @@ func (b *Batch) Add(label string, doc Document) error {
 		}
 		b.labels[label] = label
 	}
-	label = b.labels[label]
-	doc, err := b.model.Digest(doc)
+	doc, err := b.reader.Digest(doc)
 	if err != nil {
 		return err
 	}
-	d := doc.Digest
-	if i, ok := b.index[d.Identity]; ok {
-		b.repeats = append(b.repeats, repeat{i, label})
-		return nil
-	}
-	m := member{label: label, Record: ledger.Record{Identity: d.Identity, Tokenizer: int32(d.Version), Sequence: uint64(b.Len())}}
-	if b.Spill == nil || b.held < maxHeld {
-		m.Packed, b.held = d.Packed, b.held+len(d.Packed)
-	} else {
-		m.spillAt = b.spilled
-		m.spillSize, err = b.Spill.Write(d.Packed)
-		if b.spilled += int64(m.spillSize); err != nil {
+	m := newMember(b.labels[label], doc.Digest)
+	i, repeated := b.index[m.Identity]
+	if !repeated || m.named && !m.bare {
+		if err := b.hold(&m); err != nil {
 			return err
 		}
 	}
-	b.index[d.Identity], b.members = len(b.members), append(b.members, m)
+	if !repeated {
+		b.index[m.Identity], b.places = len(b.members), append(b.places, b.Len())
+		b.members = append(b.members, m)
+		return nil
+	}
+	b.repeats = append(b.repeats, repeat{i, m.label})
+	if m.named && !m.bare {
+		m.label = b.members[i].label
+		b.members[i] = m
+	}
 	return nil
+}
+
+// hold leaves a member's reading in memory, or moves it to the spill.
+func (b *Batch) hold(m *member) (err error) {
+	if b.Spill == nil || b.held < maxHeld {
+		b.held += len(m.Packed)
+		return nil
+	}
+	m.spillSize, err = b.Spill.Write(m.Packed)
+	m.Packed, m.spillAt = nil, b.spilled
+	b.spilled += int64(m.spillSize)
+	return err
 }
 
 func errTooManyClasses() error {
@@ -100,7 +111,7 @@ func (b *Batch) conflicts() map[int]Conflict {
 	conflicts := map[int]Conflict{}
 	for _, r := range b.repeats {
 		if first := &b.members[r.member]; r.label != first.label && conflicts[r.member].Labels == nil {
-			conflicts[r.member] = Conflict{Index: int(first.Sequence), Labels: map[string]int{first.label: 1}}
+			conflicts[r.member] = Conflict{Index: b.places[r.member], Labels: map[string]int{first.label: 1}}
 		}
 	}
 	for _, r := range b.repeats {
@@ -127,8 +138,8 @@ func (b *Batch) conflicts() map[int]Conflict {
 // If anything changed, all documents are learned afresh, so that the result
 // depends on the set of documents and not on how they came.
 func (m *Model) Train(b *Batch) (report Report, err error) {
-	if b.model.reading != m.reading {
-		return report, fmt.Errorf("the batch was read with the settings %+v, but the model's are %+v", b.model.reading, m.reading)
+	if ours, theirs := m.Settings().reading(), b.reader.Settings().reading(); ours != theirs {
+		return report, fmt.Errorf("the batch was read with the settings %+v, but the model's are %+v", theirs, ours)
 	}
 	conflicts := b.conflicts()
 	for _, c := range conflicts {
@@ -140,44 +151,57 @@ func (m *Model) Train(b *Batch) (report Report, err error) {
 			report.Known++
 		}
 	}
-	err = m.write(func(w *worker, own, base *state) error {
-		f := newFit(w, own, base)
-		f.spill = b.Spill
-		for i, next := range b.members {
-			if c, ok := conflicts[i]; ok {
-				next.label = c.Label
-			}
-			if next.label != "" && report.admit(&next, own) {
-				next.Sequence += own.summary.Sequence + 1
-				f.put(next)
-			}
-		}
-		if len(f.added) == 0 {
-			return nil
-		}
-		return m.refit(f, &report)
-	})
-	if err != nil {
+	members := slices.Clone(b.members)
+	for i, c := range conflicts {
+		members[i].label = c.Label
+	}
+	if err := m.write(func(l *learner) error { return l.train(members, b.Spill, &report) }); err != nil {
 		return Report{}, err
 	}
 	return report, nil
 }
 
-// admit counts a batch's document, and reports whether it changes the model.
-func (r *Report) admit(next *member, own *state) bool {
-	old := own.find(next.Identity)
-	switch {
-	case old == nil:
-		r.New++
-		return true
-	case own.class(old).Name == next.label:
-		r.Known++
-	case old.Corrections == 0:
-		r.Moved++
-		return true
-	default:
-		r.Kept++
+func (l *learner) train(members []member, spill io.ReaderAt, report *Report) error {
+	e, reader, tombstones := edit{spill: spill}, spillReader{spill: spill}, l.own.Tombstones()
+	for i := range members {
+		next := &members[i]
+		if next.label == "" {
+			continue
+		}
+		old := l.own.Find(next.Identity)
+		var packed []byte
+		if next.named {
+			packed = reader.packed(next)
+		}
+		updated := next.succeeds(old, packed)
+		next.Sequence = l.own.Sequence + 1
+		relabelled := false
+		switch {
+		case old == nil && tombstones.Has(next.Identity, next.label):
+			report.Skipped++
+		case old == nil:
+			report.New++
+			relabelled = true
+		case l.own.Class(old).Name == next.label:
+			report.Known++
+		case old.Corrections == 0:
+			report.Moved++
+			relabelled = true
+		default:
+			report.Kept++
+		}
+		if updated {
+			report.Updated++
+		}
+		if updated && !relabelled {
+			next.label, next.Corrections, next.Missed, next.Sequence = l.own.Class(old).Name, old.Corrections, old.Missed, old.Sequence
+		}
+		if updated || relabelled {
+			e.put(next, old)
+		}
 	}
-	next.label, next.Corrections, next.Missed = own.class(old).Name, old.Corrections, old.Missed
-	return old.Tokenizer < next.Tokenizer
+	if len(e.added) == 0 || reader.err != nil {
+		return reader.err
+	}
+	return l.refit(e, report)
 }

@@ -1,14 +1,22 @@
 package classifier
 
-import "math"
+import (
+	"math"
+
+	"github.com/chaff/chaff/internal/store"
+)
 
 const (
 	// calibrationSize is how many documents' scores the calibration is fitted to.
 	calibrationSize = 3000
 
-	// With few documents, these hold Sharpness near the method's and Shift near 0.
+	// With few documents, these hold Sharpness and Shift near the first guess.
 	sharpnessPrior = 5
 	shiftPrior     = 5
+
+	// The ranges that are searched.
+	minLogSharpness, maxLogSharpness = -2, 3.5
+	maxShift                         = 4
 )
 
 // A calibration collects the raw scores that documents had before they were
@@ -19,21 +27,21 @@ type calibration struct {
 	second  []bool    // whether its class is the second
 }
 
-func (c *calibration) add(s *scorer, class int) {
-	c.classes, c.second = len(s.summary.Classes), append(c.second, class == 1)
-	own := s.rawScore(class)
+func (c *calibration) add(s *scorer, e *evidence, class int) {
+	c.classes, c.second = len(s.Classes), append(c.second, class == 1)
+	own := s.raw(class, e)
 	for rival := range c.classes {
 		if rival != class {
-			c.gaps = append(c.gaps, s.rawScore(rival)-own)
+			c.gaps = append(c.gaps, s.raw(rival, e)-own)
 		}
 	}
 }
 
-// loss is minus the log posterior of a sharpness and a shift. A share of the
+// loss is minus the log likelihood of a sharpness and a shift. A share of the
 // labels is taken to be random, so that wrong ones cannot make the model timid.
-func (c *calibration) loss(m *method, sharpness, shift float64) float64 {
-	stray := math.Log(sharpness / m.sharp)
-	loss, rivals, product := sharpnessPrior*stray*stray+shiftPrior*shift*shift, c.classes-1, 1.0
+func (c *calibration) loss(outliers, sharpness, shift float64) float64 {
+	const minProduct = 1e-200
+	loss, rivals, product := 0.0, c.classes-1, 1.0
 	for i, second := range c.second {
 		against, offset := 0.0, shift
 		if second {
@@ -43,25 +51,32 @@ func (c *calibration) loss(m *method, sharpness, shift float64) float64 {
 			against += math.Exp(sharpness*gap + offset)
 		}
 		p := 1 / (1 + against)
-		if product *= p*(1-m.outlier) + (1-p)*m.outlier/float64(rivals); product < 1e-200 {
+		product *= p*(1-outliers) + (1-p)*outliers/float64(rivals)
+		if product < minProduct {
 			loss, product = loss-math.Log(product), 1
 		}
 	}
 	return loss - math.Log(product)
 }
 
-func (c *calibration) fit(m *method) (sharpness, shift float64) {
+// fit returns the most probable sharpness and shift, given a first guess.
+func (c *calibration) fit(m *store.Method, guessSharpness, guessShift float64) (sharpness, shift float64) {
 	if c.classes < 2 {
-		return m.sharp, 0
+		return guessSharpness, guessShift
 	}
-	fitSharpness := func() {
-		sharpness = math.Exp(minimise(-2, 3.5, func(x float64) float64 { return c.loss(m, math.Exp(x), shift) }))
+	loss := func(sharpness, shift float64) float64 {
+		a, b := math.Log(sharpness/guessSharpness), shift-guessShift
+		return sharpnessPrior*a*a + shiftPrior*b*b + c.loss(m.Outliers, sharpness, shift)
 	}
-	if fitSharpness(); c.classes == 2 && m.shifts {
-		shift = minimise(-4, 4, func(x float64) float64 { return c.loss(m, sharpness, x) })
-		fitSharpness()
+	bestSharpness := func(shift float64) float64 {
+		return math.Exp(minimise(minLogSharpness, maxLogSharpness, func(x float64) float64 { return loss(math.Exp(x), shift) }))
 	}
-	return sharpness, shift
+	sharpness = bestSharpness(guessShift)
+	if c.classes > 2 || !m.Shifts {
+		return sharpness, 0
+	}
+	shift = minimise(-maxShift, maxShift, func(x float64) float64 { return loss(sharpness, x) })
+	return bestSharpness(shift), shift
 }
 
 // minimise is a golden-section search, to a three-hundredth of the range.

@@ -2,137 +2,207 @@ package classifier
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
-	"github.com/chaff/chaff/internal/counts"
-	"github.com/chaff/chaff/internal/ledger"
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/internal/stored"
+	"github.com/chaff/chaff/internal/store"
 )
 
-// The size cap looks at what a model holds and not at how it happens to be
-// stored, so that replicas which compact at different times stay equal.
+// A model that outgrows its size cap drops, in this order:
+//
+//  1. noise: documents whose features hardly any other has;
+//  2. easy documents, which added the least weight, up to a part of all weight;
+//  3. the oldest of all, after which the rest are learned afresh.
+//
+// The hardest documents are the odd and the mislabelled ones. Alone they make a
+// worse model than as many picked at random, hence the third step.
 
-func (st *state) tableSize() int { return counts.SizeFor(st.columns(), st.summary.Extent.Cells) }
+// Parts of a model's budget, in percent.
+const (
+	tableShare = 50 // for the counts once they are over smallTable, which bounds a refit's memory
+	fairShare  = 5  // for documents that are kept however easy, to calibrate on
+	afterTrim  = 90 // what is filled after dropping, so that there is room to grow
+	afterNoise = 75 // if dropping noise leaves more than this filled, it was not the cause
+)
 
-// size bounds the size of the state's image in a file.
-func (st *state) size() int {
-	const header, perClass = 1024, maxClassName + 100
-	data := st.tableSize() + st.summary.LedgerSize
-	return header + perClass*len(st.summary.Classes) + data + sealed.SumsSize(data)
+const smallTable = 64 << 20
+
+// easyShare is the percentage of all weight that the easy documents hold.
+const easyShare = 50
+
+// noiseShare is the percentage of a document's words that others must have too.
+const noiseShare = 10
+
+func percent(n, share int) int { return int(int64(n) * int64(share) / 100) }
+
+// capping is what a refit knows of the size cap.
+type capping struct {
+	tombstones store.Tombstones
+	dropped    int
+	fairFrom   uint64
+	exhausted  bool // there is nothing left to drop, so the cap gives way
 }
 
-// budget is the most that size may be. It leaves room for the log, and is
-// never so small that a model of many classes could hold nothing.
-func (st *state) budget() int {
-	limit := st.settings.MaxSize
-	return max(int(min(limit-stored.LogLimit(limit), math.MaxInt)), 4*counts.SizeFor(st.columns(), 0))
+// makeRoom follows the i-th member, and keeps the counts within their share. It
+// reports false if the refit has to start again with fewer members.
+func (f *refit) makeRoom(i int) bool {
+	room := max(percent(f.own.Budget(), tableShare), min(f.own.Budget(), smallTable))
+	if f.exhausted || f.own.TableSize() <= room {
+		return true
+	}
+	f.dropNoise(f.members[:i+1], func() bool { return false })
+	if f.own.TableSize() <= percent(room, afterNoise) {
+		return true
+	}
+	f.dropOldest(float64(i) / float64(len(f.members)))
+	return false
 }
 
-// tableBudget bounds the table during a refit, and so the refit's memory.
-func (st *state) tableBudget() int { return st.budget() / 2 }
+// trim follows the last member. It reports false if the refit has to start again.
+func (f *refit) trim() bool {
+	own := f.own
+	own.RecordsSize = 0
+	for _, m := range f.members {
+		own.RecordsSize += m.size()
+	}
+	size := func() int { return own.Size(own.RecordsSize + f.tombstones.Size()) }
+	if f.exhausted || size() <= own.Budget() {
+		return true
+	}
+	done := func() bool { return size() <= percent(own.Budget(), afterTrim) }
+	f.dropNoise(f.members, done)
 
-// shrinkTable drops some of the members that have added weight.
-func (f *fit) shrinkTable(learned []member) {
-	f.drop(learned, (*ledger.Record).Weighs, func() bool { return f.own.tableSize() <= f.own.tableBudget()/4*3 })
-}
-
-// shrinkModel drops members until the model has room to grow by a tenth, if
-// it is over its budget.
-func (f *fit) shrinkModel() {
-	st := f.own
-	st.summary.LedgerSize = 0
-	for i := range f.members {
-		if m := &f.members[i]; m.label != "" {
-			st.summary.LedgerSize += m.size()
+	room := percent(own.Budget(), fairShare)
+	for _, m := range slices.Backward(f.members) {
+		room -= m.size()
+		if room < 0 && !done() {
+			f.fairFrom = max(f.fairFrom, uint64(store.Prefix(m.Identity))+1)
+			break
 		}
 	}
-	if st.size() > st.budget() {
-		f.drop(f.members, func(*ledger.Record) bool { return true }, func() bool { return st.size() <= st.budget()/10*9 })
+	f.drop(f.easy(), f.unlearn, done)
+	if done() {
+		f.sweep()
+		return true
+	}
+	f.dropOldest(float64(own.Budget()) / float64(size()))
+	return false
+}
+
+// easy returns the members that may go for being easy, the easiest first.
+func (f *refit) easy() []*member {
+	weight := func(m *member) (sum int) {
+		for _, weights := range m.Weights {
+			if len(weights) > 0 {
+				sum += int(weights[0].Count()) // the columns against classes come later
+			}
+		}
+		return sum
+	}
+	var easy []*member
+	all := 0
+	for _, m := range f.members {
+		if m.label != "" && uint64(store.Prefix(m.Identity)) < f.fairFrom {
+			easy, all = append(easy, m), all+weight(m)
+		}
+	}
+	slices.SortStableFunc(easy, func(a, b *member) int { return cmp.Or(cmp.Compare(weight(a), weight(b)), oldestFirst(a, b)) })
+	left := percent(all, easyShare)
+	for i, m := range easy {
+		left -= weight(m)
+		if left < 0 {
+			return easy[:i]
+		}
+	}
+	return easy
+}
+
+func (f *refit) dropNoise(learned []*member, done func() bool) {
+	noise := slices.DeleteFunc(slices.Clone(learned), func(m *member) bool { return m.label == "" || !f.isNoise(m) })
+	slices.SortStableFunc(noise, oldestFirst)
+	f.drop(noise, f.unlearn, done)
+}
+
+// dropOldest leaves a little less than a share of the members.
+func (f *refit) dropOldest(share float64) {
+	f.sweep()
+	before := len(f.members)
+	left, keep := before, percent(int(share*float64(before)), afterTrim)
+	f.drop(slices.SortedStableFunc(slices.Values(f.members), oldestFirst), func(*member) { left-- }, func() bool { return left <= keep })
+	f.sweep()
+	f.exhausted = left == before
+}
+
+// unlearn takes a member back out of the counts.
+func (f *refit) unlearn(m *member) {
+	f.own.RecordsSize -= m.size()
+	f.own.Count(&m.Record, -1)
+	if m.Weighs() {
+		f.own.AddWeights(&m.Record, f.load(f.packed(m)), -1)
 	}
 }
 
-// drop forgets eligible members until done: the least useful and oldest first,
-// and corrections last. A class that is down to half of an equal share of the
-// documents is spared until nothing else is left, and always keeps one.
-func (f *fit) drop(members []member, eligible func(*ledger.Record) bool, done func() bool) {
-	type candidate struct {
-		*member
-		rank float64
-	}
-	var candidates []candidate
-	classes := f.own.summary.Classes
-	left := make([]int, len(classes))
-	for i := range members {
-		if m := &members[i]; m.label != "" && eligible(&m.Record) {
-			candidates = append(candidates, candidate{m, f.usefulness(m) + 1e9*float64(min(1, m.Corrections))})
+// sweep removes the members that have been dropped.
+func (f *refit) sweep() {
+	f.members = slices.DeleteFunc(f.members, func(m *member) bool { return m.label == "" })
+}
+
+// drop drops candidates, in their order, until done. It
+// takes corrections only when no other document can go. A class that is down to
+// half of an equal share of the documents is spared, and always keeps one.
+func (f *refit) drop(candidates []*member, dropping func(*member), done func() bool) {
+	left, total := make([]int, len(f.classes)), 0
+	for _, m := range f.members {
+		if m.label != "" {
 			left[m.Class]++
+			total++
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		// In the middle of a refit, those that have waited longest in vain for
-		// another to share their features go first, and not the oldest.
-		if len(members) < len(f.members) && a.rank+b.rank == 0 {
-			return 0
-		}
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Sequence, b.Sequence))
-	})
+	spared := func(m *member) bool { return m.label == "" || left[m.Class] <= max(1, total/len(left)/2) }
+	ordinary := slices.ContainsFunc(f.members, func(m *member) bool { return m.Corrections == 0 && !spared(m) })
 	// A class's share shrinks as documents go, so each round spares fewer.
-	for total, before := len(candidates), -1; total != before; {
+	for before := -1; total != before; {
 		before = total
-		for _, c := range candidates {
+		for _, m := range candidates {
 			if done() {
 				return
 			}
-			if c.label == "" || left[c.Class] <= max(1, total/len(classes)/2) {
-				continue
+			if !spared(m) && (m.Corrections == 0 || !ordinary) {
+				dropping(m)
+				f.tombstones.Add(m.Identity, m.label)
+				m.label, m.Packed = "", nil
+				left[m.Class]--
+				total--
+				f.dropped++
 			}
-			r := c.Record
-			if r.Weighs() {
-				r.Packed = f.packed(c.member)
-			}
-			f.own.addRecord(&r, f.features, -1)
-			f.own.summary.LedgerSize -= c.size()
-			f.own.summary.Dropped++
-			c.label, c.Packed = "", nil
-			left[c.Class]--
-			total--
 		}
 	}
 }
 
-// usefulness is the weight that a document added, times the share of its
-// features that some other documents have too, but not most: a flood of random
-// words surprises the model every time, and helps with nothing. It is rounded,
-// so that age decides between documents that are about as useful.
-func (f *fit) usefulness(m *member) (usefulness float64) {
-	if !m.Weighs() {
-		return 0
+// isNoise reports whether few of a document's words are ones that some other
+// documents have too, but not most. A flood of random words surprises the model
+// every time, and helps with nothing.
+func (f *refit) isNoise(m *member) bool {
+	weights := m.Weights[store.Body]
+	if len(weights) == 0 {
+		return false
 	}
-	features, classes := f.load(m), len(f.own.summary.Classes)
-	for zone, weights := range m.Weights {
-		if len(weights) == 0 {
-			continue
-		}
-		weight, all := int64(weights[0].Count()), int64(0) // the columns against classes come later
-		for _, column := range f.own.summary.Columns[zone][:classes] {
-			all += column.Weight
-		}
-		f.more = f.own.changes.Gather(f.more[:0], features[zone])
-		shared, sum := 0, int64(0)
-		for i, c := range f.more {
-			if c.Column() < classes {
-				sum += int64(c.Count())
-			}
-			if i+1 == len(f.more) || f.more[i+1].Position() != c.Position() {
-				if sum > weight && 2*sum < all {
-					shared++
-				}
-				sum = 0
-			}
-		}
-		usefulness += float64(weight) / f.own.method.unit * float64(shared) / float64(len(features[zone]))
+	own, all := int64(weights[0].Count()), int64(0) // the columns against classes come later
+	for _, column := range f.own.Columns[store.Body][:len(f.classes)] {
+		all += column.Weight
 	}
-	return math.Ceil(8 * math.Sqrt(usefulness))
+	features := f.load(f.packed(m)).Features[store.Body]
+	cells := f.fromOwn.Gather(f.own, features)
+	shared, sum := 0, int64(0)
+	for i, c := range cells {
+		if c.Column() < len(f.classes) {
+			sum += int64(c.Count())
+		}
+		if i+1 == len(cells) || cells[i+1].Position() != c.Position() {
+			if sum > own && 2*sum < all {
+				shared++
+			}
+			sum = 0
+		}
+	}
+	return shared < percent(len(features), noiseShare)
 }

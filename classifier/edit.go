@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/chaff/chaff/internal/ledger"
-	"github.com/chaff/chaff/tokenize"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // Forget takes documents back out, and says for each whether it was known. A
@@ -14,33 +13,35 @@ import (
 // The latest documents are subtracted. One that has been through a refit has
 // shaped the weights of others, so it takes another to remove all trace of it.
 func (m *Model) Forget(docs ...Document) (known []bool, err error) {
-	known = make([]bool, len(docs))
-	err = m.write(func(w *worker, own, base *state) error {
-		gone, needsRefit := map[tokenize.Identity]bool{}, false
-		var records []*ledger.Record
-		for i, doc := range docs {
-			id, err := w.tokenizer.Identity(doc)
-			if err != nil {
-				return err
-			}
-			r := own.find(id)
-			if known[i] = r != nil; r != nil && !gone[id] {
-				gone[id], records = true, append(records, r)
-				needsRefit = needsRefit || r.Sequence <= own.summary.Refitted || own.wouldEmpty(r, len(records))
+	w := m.borrow()
+	defer m.giveBack(w)
+	ids := make([]store.Identity, len(docs))
+	for i, doc := range docs {
+		if ids[i], err = w.tokenizer.Identity(doc); err != nil {
+			return nil, err
+		}
+	}
+	err = m.write(func(l *learner) error {
+		var e edit
+		var records []*store.Record
+		needsRefit := false
+		for _, id := range ids {
+			r := l.own.Find(id)
+			known = append(known, r != nil)
+			if r != nil && !e.removed[r.Identity] {
+				e.remove(r)
+				records = append(records, r)
+				mayEmptyClass := l.own.Class(r).Documents <= len(records)
+				needsRefit = needsRefit || r.Sequence <= l.own.Refitted || mayEmptyClass
 			}
 		}
-		if !needsRefit {
-			for _, r := range records {
-				m.replace(&learner{own: own}, r, nil, nil)
-			}
-			return nil
+		if needsRefit {
+			return l.refit(e, new(Report))
 		}
-		return m.relabel(w, own, base, func(r *ledger.Record, label string) string {
-			if gone[r.Identity] {
-				return ""
-			}
-			return label
-		})
+		for _, r := range records {
+			l.model.Alter(func() { l.replace(r, nil) })
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -48,21 +49,9 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 	return known, nil
 }
 
-// wouldEmpty reports whether r's class could be left empty by taking n
-// documents from the model.
-func (st *state) wouldEmpty(r *ledger.Record, n int) bool {
-	return st.class(r).Documents <= n
-}
-
-func (m *Model) relabel(w *worker, own, base *state, relabel func(*ledger.Record, string) string) error {
-	f := newFit(w, own, base)
-	f.relabel = relabel
-	return m.refit(f, new(Report))
-}
-
 // RenameClass renames a class. If the new name is taken, the two are merged.
 func (m *Model) RenameClass(from, to string) error {
-	if err := checkLabel(to); err != nil {
+	if err := store.CheckLabel(to); err != nil {
 		return err
 	}
 	return m.moveClass(from, to)
@@ -72,34 +61,37 @@ func (m *Model) RenameClass(from, to string) error {
 func (m *Model) RemoveClass(name string) error { return m.moveClass(name, "") }
 
 func (m *Model) moveClass(from, to string) error {
-	return m.write(func(w *worker, own, base *state) error {
-		if classNamed(own.summary.Classes, from).Documents == 0 {
-			return fmt.Errorf("the model has no class %q: its classes are %s", from, strings.Join(namesOf(own.summary.Classes), ", "))
+	return m.write(func(l *learner) error {
+		if classes := l.own.Classes; classes.Named(from).Documents == 0 {
+			return fmt.Errorf("the model has no class %q: its classes are %s", from, strings.Join(classes.Names(), ", "))
 		}
-		return m.relabel(w, own, base, func(_ *ledger.Record, label string) string {
-			if label == from {
-				return to
-			}
-			return label
-		})
+		return l.refit(edit{renamed: map[string]string{from: to}}, new(Report))
 	})
 }
 
 // Configure applies the settings in changes that are not zero, as
-// Settings.Amend does. Its report counts what a lower size cap dropped.
+// Settings.Amend does. Its report counts what a lower size cap dropped. After a
+// higher one, batches may bring back what was dropped before.
 func (m *Model) Configure(changes Settings) (report Report, err error) {
-	err = m.write(func(w *worker, own, base *state) error {
-		settings, err := own.settings.Amend(changes)
-		if err != nil || settings == own.settings {
+	err = m.write(func(l *learner) error {
+		before := settingsOf(l.own.Settings)
+		after, err := before.Amend(changes)
+		if err != nil || after == before {
 			return err
 		}
-		amended := *own
-		amended.settings = settings
-		if settings.Smoothing == own.settings.Smoothing && amended.size() <= amended.budget() {
-			m.install(amended.compacted())
+		amended := l.own.Clone()
+		amended.Settings = after.stored()
+		tombstones := amended.Tombstones()
+		if after.MaxSize > before.MaxSize {
+			tombstones, amended.FairFrom = store.Tombstones{}, 0
+		}
+		amended = amended.Compacted(tombstones)
+		if after.Smoothing == before.Smoothing && amended.Fits() {
+			l.model.Install(amended)
 			return nil
 		}
-		return m.refit(newFit(w, &amended, base), &report)
+		l.use(amended, l.base)
+		return l.refit(edit{}, &report)
 	})
 	return report, err
 }

@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/chaff/chaff/internal/counts"
-	"github.com/chaff/chaff/tokenize"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // An Explanation accounts for a Result. All its numbers are natural logs of
@@ -31,8 +30,8 @@ type Explanation struct {
 
 // A Contribution is what one feature adds to the log odds.
 type Contribution struct {
-	Feature string // as text; empty if the document was a digest
-	LogOdds float64
+	Feature string  `json:"feature"` // as text; empty if the document was a digest
+	LogOdds float64 `json:"contribution"`
 }
 
 // Strength names the size of the Bayes factor, for Label or against it:
@@ -51,25 +50,22 @@ func (e Explanation) Strength() string {
 
 // Explain is Classify with the reasons.
 func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error) {
-	w := m.worker()
-	defer m.workers.Put(w)
-	features, names, err := w.tokenizer.Describe(doc)
+	w := m.borrow()
+	defer m.giveBack(w)
+	reading, names, err := w.tokenizer.ReadNamed(doc)
 	if err != nil {
 		return e, err
 	}
-	err = m.read(func(own, base *state) error {
-		s := &w.scorer
-		s.aim(own, base)
-		if e.Result, err = s.judge(&features, own, base, priors); err != nil || len(e.classes) < 2 {
+	err = m.read(w, func(s *scorer) error {
+		if e.Result, err = s.judge((*store.Reading)(reading), priors); err != nil || len(e.classes) < 2 {
 			return err
 		}
 		logs, _ := s.logPriors(priors) // judge has accepted them
 		e.PriorLogOdds = logs[e.best] - logSumExp(logs, e.best)
 		e.LogBayesFactor = e.LogOdds() - e.PriorLogOdds
 		e.Baseline = e.LogBayesFactor
-		for zone := range tokenize.Zones {
-			e.Unknown += len(features[zone]) - s.known[zone]
-			e.addZone(s, zone, features[zone], names)
+		for zone, features := range reading.Features {
+			e.addZone(s, zone, features, names)
 		}
 		return nil
 	})
@@ -78,40 +74,39 @@ func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error
 }
 
 // addZone scores each feature alone, by the formula that scored them together.
-func (e *Explanation) addZone(s *scorer, zone tokenize.Zone, features []tokenize.Feature, names map[tokenize.Feature]string) {
+func (e *Explanation) addZone(s *scorer, zone int, features []store.Feature, names map[store.Feature]string) {
 	// The log odds are Label's score less a mean of the others', weighted by
 	// their probabilities among themselves, and less a constant.
-	scores := e.scores()
+	scores, whole := e.scores(), &s.evidence[zone]
 	factors, others := make([]float64, len(scores)), logSumExp(scores, e.best)
-	for class, evidence := range s.evidence[zone] {
-		factors[class] = s.summary.Sharpness
+	for class, evidence := range whole.of {
+		factors[class] = s.Sharpness
 		if class != e.best {
 			factors[class] *= -math.Exp(scores[class] - others)
 		}
-		if zone == tokenize.Header && evidence != 0 { // the bound shrinks all features alike
-			factors[class] *= bounded(evidence) / evidence
+		if zone == store.Header && evidence != 0 { // the bound shrinks all features alike
+			factors[class] *= s.bounded(evidence) / evidence
 		}
 	}
-	scale := s.method.scale(zone, len(features), s.known[zone])
-	listed := map[tokenize.Feature]int{}
-	for cells := s.gather(features); len(cells) > 0; {
+	e.Unknown += whole.features - whole.known
+	scale, listed := s.scale(zone, whole.features, whole.known), map[store.Feature]int{}
+	var alone []float64
+	for cells := s.gather(&s.counts, features); len(cells) > 0; {
 		position := cells[0].Position()
-		n := slices.IndexFunc(cells, func(c counts.Cell) bool { return c.Position() != position })
+		n := slices.IndexFunc(cells, func(c store.Cell) bool { return c.Position() != position })
 		if n < 0 {
 			n = len(cells)
 		}
-		s.logLikelihoods(zone, cells[:n])
-		s.classEvidence(s.spare, scale)
+		sums, _ := s.logLikelihoods(zone, cells[:n])
+		alone, cells = s.contrast(alone[:0], sums, scale), cells[n:]
 		f := features[position]
-		i, ok := listed[f]
-		if !ok {
-			i, listed[f] = len(e.Contributions), len(e.Contributions)
+		if _, ok := listed[f]; !ok {
+			listed[f] = len(e.Contributions)
 			e.Contributions = append(e.Contributions, Contribution{Feature: names[f]})
 		}
-		for class, evidence := range s.spare {
-			e.Contributions[i].LogOdds += factors[class] * evidence
+		for class, evidence := range alone {
+			e.Contributions[listed[f]].LogOdds += factors[class] * evidence
 			e.Baseline -= factors[class] * evidence
 		}
-		cells = cells[n:]
 	}
 }

@@ -1,6 +1,9 @@
 package classifier
 
-import "github.com/chaff/chaff/tokenize"
+import (
+	"github.com/chaff/chaff/internal/store"
+	"github.com/chaff/chaff/tokenize"
+)
 
 // Info describes a model.
 type Info struct {
@@ -10,21 +13,24 @@ type Info struct {
 	Dropped   int    // documents that the size cap has ever forgotten
 	Exported  bool   // it has counts only
 	NotReady  string // why it gives no verdicts yet; empty once it does
+
+	// Outdated reports that an earlier release read its documents, so that it
+	// would gain from being trained on them again.
+	Outdated bool
 }
 
 // Info describes the model.
-func (m *Model) Info() Info {
-	w := m.worker()
-	defer m.workers.Put(w)
-	var info Info
-	_ = m.read(func(own, base *state) error { // touches no stored bytes, so cannot fail
-		w.scorer.aim(own, base)
-		vocabulary := own.summary.Extent.Vocabulary
+func (m *Model) Info() (info Info) {
+	w := m.borrow()
+	defer m.giveBack(w)
+	_ = m.read(w, func(s *scorer) error { // touches no stored bytes, so cannot fail
+		own := s.own
 		info = Info{
-			Settings: own.settings, Documents: map[string]int{}, Features: vocabulary[tokenize.Body] + vocabulary[tokenize.Header],
-			Dropped: own.summary.Dropped, Exported: own.image.Exported, NotReady: unready(w.scorer.summary.Classes),
+			Settings: settingsOf(own.Settings), Documents: map[string]int{},
+			Features: own.Extent.Vocabulary[store.Body] + own.Extent.Vocabulary[store.Header],
+			Dropped:  own.Dropped, Exported: own.Exported, NotReady: unready(s.Classes), Outdated: own.Reading < tokenize.Version,
 		}
-		for _, c := range own.summary.Classes {
+		for _, c := range own.Classes {
 			if c.Documents > 0 {
 				info.Documents[c.Name] = c.Documents
 			}

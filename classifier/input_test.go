@@ -6,6 +6,7 @@ import (
 	"io"
 	"testing"
 
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -56,7 +57,7 @@ func TestBatchGoesOnAfterAShortSpill(t *testing.T) {
 	if _, err := m.Train(b); err != nil {
 		t.Fatal(err)
 	}
-	if !bytes.Equal(m.state.find(doc.Digest.Identity).Packed, doc.Digest.Packed) {
+	if !bytes.Equal(store.Of(m).Snapshot().Find(doc.Digest.Identity).Packed, doc.Digest.Packed) {
 		t.Error("the document was learned with other features")
 	}
 }

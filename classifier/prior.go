@@ -20,14 +20,14 @@ type Prior struct {
 // are equally probable.
 func Uniform() Prior { return Prior{uniform: true} }
 
-// logPriors returns each class's log prior, valid until the scorer is next used.
+// logPriors returns each class's log prior.
 func (s *scorer) logPriors(priors []Prior) ([]float64, error) {
-	logs, given, uniform := s.spare, 0.0, false
+	logs, given, uniform := make([]float64, len(s.Classes)), 0.0, false
 	for class := range logs {
 		logs[class] = math.NaN()
 	}
 	for _, p := range priors {
-		class, found := findClass(s.summary.Classes, p.Class)
+		class, found := s.Classes.Find(p.Class)
 		switch {
 		case p.uniform:
 			uniform = true
@@ -37,7 +37,7 @@ func (s *scorer) logPriors(priors []Prior) ([]float64, error) {
 		case len(logs) < 2: // there is nothing to weigh yet
 			continue
 		case !found:
-			return nil, fmt.Errorf("a prior is given for %q, but the model's classes are %s", p.Class, strings.Join(s.classNames(), ", "))
+			return nil, fmt.Errorf("a prior is given for %q, but the model's classes are %s", p.Class, strings.Join(s.Classes.Names(), ", "))
 		case !math.IsNaN(logs[class]):
 			return nil, fmt.Errorf("%q is given two priors", p.Class)
 		}

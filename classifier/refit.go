@@ -10,197 +10,217 @@ import (
 	"math"
 	"slices"
 
-	"github.com/chaff/chaff/internal/counts"
-	"github.com/chaff/chaff/internal/ledger"
-	"github.com/chaff/chaff/internal/stored"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
 
-// A member is a document in a refit.
-type member struct {
-	ledger.Record
-	label     string // empty once it is left out
-	spillAt   int64  // where its features are, if not in Packed
-	spillSize int
+// An edit says how the documents of a refit differ from the model's.
+type edit struct {
+	added   []*member
+	removed map[store.Identity]bool
+	renamed map[string]string // classes; an empty name removes one
+	spill   io.ReaderAt       // has the readings of the added members that lack them
 }
 
-func (m *member) size() int { return m.Size() + m.spillSize }
-
-// A fit learns a model's documents afresh, with some added, changed or left
-// out. It reads the old state and builds a new one, so readers never wait.
-type fit struct {
-	learner
-	old      *state
-	settings Settings
-	added    []member
-	relabel  func(r *ledger.Record, label string) string // of old documents; may be nil
-
-	members  []member
-	features *tokenize.Features
-	spill    io.ReaderAt
-	buf      []byte
-	err      error // of reading spill
+// put adds a document, in place of old unless that is nil.
+func (e *edit) put(m *member, old *store.Record) {
+	e.added = append(e.added, m)
+	if old != nil {
+		e.remove(old)
+	}
 }
 
-func newFit(w *worker, own, base *state) *fit {
-	return &fit{learner: learner{scorer: &w.scorer, base: base}, old: own, settings: own.settings, features: &w.features}
+func (e *edit) remove(r *store.Record) {
+	if e.removed == nil {
+		e.removed = map[store.Identity]bool{}
+	}
+	e.removed[r.Identity] = true
 }
 
-// put adds a document, in place of any with the same identity.
-func (f *fit) put(m member) { f.added = append(f.added, m) }
+// A refit learns a model's documents afresh. It reads the old state and builds a
+// new one, so readers never wait.
+type refit struct {
+	*learner
+	spillReader
+	old     *store.State
+	members []*member // in order of identity
+	classes []string
+	capping
+}
 
-// refit runs f and makes its result the model.
-func (m *Model) refit(f *fit, report *Report) error {
-	if err := f.enrol(); err != nil {
+// refit applies an edit to the learner's own state, and makes the result the model.
+func (l *learner) refit(e edit, report *Report) error {
+	l.own.Verify() // damage is never passed over in silence, even where nothing is read
+	f := refit{learner: l, spillReader: spillReader{spill: e.spill}, old: l.own}
+	f.tombstones, f.dropped, f.fairFrom = f.old.Tombstones(), f.old.Dropped, f.old.FairFrom
+	if err := f.list(e); err != nil {
 		return err
 	}
-	f.learnAll()
-	image, err := f.image()
-	if err != nil {
-		return err
+	for !f.learnAll() { // the size cap has dropped some, so the rest start again
 	}
-	report.Dropped = image.Summary.Dropped - f.old.summary.Dropped
-	m.install(image)
-	return nil
+	state, err := f.seal()
+	if err == nil {
+		report.Dropped = f.dropped - f.old.Dropped
+		l.model.Install(state)
+	}
+	return err
 }
 
-// enrol lists the members in order of identity, and makes the empty state.
-func (f *fit) enrol() error {
-	order := func(a, b *tokenize.Identity) int { return bytes.Compare(a[:], b[:]) }
-	added := make([]*member, len(f.added))
-	for i := range added {
-		added[i] = &f.added[i]
-	}
-	slices.SortFunc(added, func(a, b *member) int { return order(&a.Identity, &b.Identity) })
-	old := f.old.records()
-	f.members = make([]member, 0, len(old)+len(added))
-	for i := range old {
-		r := &old[i]
-		for len(added) > 0 && order(&added[0].Identity, &r.Identity) < 0 {
-			f.members, added = append(f.members, *added[0]), added[1:]
+// list fills in the members and their classes.
+func (f *refit) list(e edit) error {
+	records := f.old.Records()
+	kept := make([]member, len(records))
+	f.members = e.added
+	for i, r := range records {
+		label := f.old.Class(&r).Name
+		if to, ok := e.renamed[label]; ok {
+			label = to
 		}
-		label := f.old.class(r).Name
-		if f.relabel != nil {
-			label = f.relabel(r, label)
-		}
-		if label != "" && (len(added) == 0 || added[0].Identity != r.Identity) {
-			f.members = append(f.members, member{Record: *r, label: label})
+		if label != "" && !e.removed[r.Identity] {
+			kept[i] = member{Record: r, label: label}
+			f.members = append(f.members, &kept[i])
 		}
 	}
-	for _, m := range added {
-		f.members = append(f.members, *m)
-	}
-	f.added = nil
+	slices.SortFunc(f.members, func(a, b *member) int { return bytes.Compare(a.Identity[:], b.Identity[:]) })
 
-	index, sequence := map[string]int32{}, f.old.summary.Sequence
-	for i := range f.members {
-		index[f.members[i].label], sequence = 0, max(sequence, f.members[i].Sequence)
+	index := map[string]int32{}
+	for _, m := range f.members {
+		index[m.label] = 0
 	}
 	if f.base != nil {
-		for _, c := range f.base.summary.Classes {
+		for _, c := range f.base.Classes {
 			index[c.Name] = 0
 		}
 	}
 	if len(index) > MaxClasses {
 		return errTooManyClasses()
 	}
-	names := slices.Sorted(maps.Keys(index))
-	for i, name := range names {
+	f.classes = slices.Sorted(maps.Keys(index))
+	for i, name := range f.classes {
 		index[name] = int32(i)
 	}
-	for i := range f.members {
-		f.members[i].Class, f.members[i].Weights = index[f.members[i].label], [tokenize.Zones][]counts.Cell{}
+	for _, m := range f.members {
+		m.Class = index[m.label]
 	}
-	f.own = newState(emptyImage(f.settings, names))
-	f.own.summary.Sequence, f.own.summary.Refitted, f.own.summary.Dropped = sequence, sequence, f.old.summary.Dropped
 	return nil
 }
 
-// packed returns a member's features, which may be valid only until the next call.
-func (f *fit) packed(m *member) []byte {
-	if m.spillSize == 0 {
-		return m.Packed
+// currentShare is the percentage of each class's documents that must have a kind
+// of feature before it is counted. Otherwise the kind would stand for whichever
+// class was learned last.
+const currentShare = 90
+
+// readingVersion returns the latest version whose kinds of feature can be counted.
+func (f *refit) readingVersion() int {
+	version := tokenize.Version
+	if f.base != nil {
+		version = min(version, f.base.Reading)
 	}
-	f.buf = slices.Grow(f.buf[:0], m.spillSize)[:m.spillSize]
-	if n, err := f.spill.ReadAt(f.buf, m.spillAt); n < len(f.buf) {
-		f.err = cmp.Or(f.err, fmt.Errorf("reading back the batch: %w", err))
-		clear(f.buf) // which unpacks as no features
+	for ; version > 1; version-- {
+		surplus := make([]int, len(f.classes))
+		for _, m := range f.members {
+			surplus[m.Class] -= currentShare
+			if int(m.Reading) >= version {
+				surplus[m.Class] += 100
+			}
+		}
+		if !slices.ContainsFunc(surplus, func(n int) bool { return n < 0 }) {
+			break
+		}
 	}
-	return f.buf
+	return version
 }
 
-func (f *fit) load(m *member) *tokenize.Features {
-	unpack(f.packed(m), f.features)
-	return f.features
+// start gives the learner a state with no documents.
+func (f *refit) start() {
+	const bytesPerNewFeature, bytesPerRow = 48, 64 // which saves growing the counts often
+	size, sequence := 0, f.old.Sequence
+	for _, m := range f.members {
+		size, sequence = size+m.size(), max(sequence, m.Sequence)
+	}
+	version, method := f.readingVersion(), f.old.Method
+	if version == tokenize.Version {
+		method = methodFor(settingsOf(f.old.Settings))
+	}
+	own := store.NewState(f.old.Settings, method, f.classes, min(size/bytesPerNewFeature, f.old.Budget()/bytesPerRow))
+	own.Reading, own.Sequence, own.Refitted = version, sequence, sequence
+	f.use(own, f.base)
 }
 
-// learnAll takes each member's step, calibrates, renews the corrections, and
-// keeps to the size cap throughout.
-func (f *fit) learnAll() {
-	// About one feature in twelve is new, which saves growing the counts often.
-	size := 0
-	for i := range f.members {
-		size += len(f.members[i].Packed) + f.members[i].spillSize
-	}
-	f.own.changes = counts.NewMap(f.own.columns(), min(size/4/12, f.own.tableBudget()/32))
-
+// learnAll learns each member, calibrates, and renews the corrections. It reports
+// false if members had to be dropped that the others' weights depend on.
+func (f *refit) learnAll() bool {
+	f.start()
 	var sample calibration
 	// The later documents met a model most like the final one.
 	sampleFrom := max(len(f.members)/4, len(f.members)-calibrationSize)
-	for i := range f.members {
-		m := &f.members[i]
-		features := f.load(m)
-		f.step(&m.Record, features)
-		if i >= sampleFrom && !f.method.textbook {
-			sample.add(f.scorer, int(m.Class))
+	for i, m := range f.members {
+		reading := f.load(f.packed(m))
+		e := f.chooseWeights(&m.Record, reading)
+		if i >= sampleFrom && e != nil && uint64(store.Prefix(m.Identity)) >= f.fairFrom {
+			sample.add(f.scorer, e, int(m.Class))
 		}
-		f.commit(&m.Record, features)
-		if m.Weighs() && f.own.tableSize() > f.own.tableBudget() {
-			f.shrinkTable(f.members[:i+1])
+		f.add(&m.Record, reading, 1)
+		if m.Weighs() && !f.makeRoom(i) {
+			return false
 		}
 	}
+	f.sweep()
 
-	summary := &f.own.summary
-	if old := &f.old.summary; old.Dropped > 0 && len(old.Classes) == len(summary.Classes) {
-		// The cap has kept the hard documents, which would make the fit timid.
-		summary.Sharpness, summary.Shift = old.Sharpness, old.Shift
-	} else {
-		summary.Sharpness, summary.Shift = sample.fit(&f.own.method)
+	// Where the cap has left only a small sample, the last fit is the best guess.
+	if f.fairFrom > 0 && len(f.old.Classes) == len(f.classes) {
+		f.own.Sharpness, f.own.Shift = f.old.Sharpness, f.old.Shift
 	}
+	f.own.Sharpness, f.own.Shift = sample.fit(&f.Method, f.own.Sharpness, f.own.Shift)
 
-	var corrected []*member
-	for i := range f.members {
-		if m := &f.members[i]; m.Corrections > 0 && m.label != "" {
-			corrected = append(corrected, m)
-		}
-	}
-	// The latest correction has the last word.
-	slices.SortFunc(corrected, func(a, b *member) int { return cmp.Compare(a.Sequence, b.Sequence) })
+	corrected := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool { return m.Corrections == 0 })
+	slices.SortStableFunc(corrected, oldestFirst) // the latest has the last word
 	for _, m := range corrected {
-		f.insist(&m.Record, f.load(m), m.Corrections)
+		f.reinforce(&m.Record, f.load(f.packed(m)), m.Corrections)
 	}
-	f.shrinkModel()
+	return f.trim()
 }
 
-// image returns the result.
-func (f *fit) image() (*stored.Image, error) {
-	summary := &f.own.summary
-	for i := range summary.Classes {
-		summary.Classes[i].AtRefit = summary.Classes[i].Documents
+func oldestFirst(a, b *member) int { return cmp.Compare(a.Sequence, b.Sequence) }
+
+// seal returns the result.
+func (f *refit) seal() (*store.State, error) {
+	own := f.own
+	own.Dropped, own.FairFrom = f.dropped, f.fairFrom
+	for i := range own.Classes {
+		own.Classes[i].AtRefit = own.Classes[i].Documents
 	}
-	for _, columns := range summary.Columns {
+	for _, columns := range own.Columns {
 		// Half of a count's range is left for learning until the next refit.
-		if slices.ContainsFunc(columns, func(c stored.Column) bool { return c.Weight > math.MaxInt32/2 }) {
+		if slices.ContainsFunc(columns, func(c store.Column) bool { return c.Weight > math.MaxInt32/2 }) {
 			return nil, errors.New("the model has too many documents to count: lower its size cap")
 		}
 	}
-	f.members = slices.DeleteFunc(f.members, func(m member) bool { return m.label == "" })
-	image := f.own.compacted()
-	f.own, f.layers = nil, nil // frees the working counts
-	image.Ledger = ledger.Build(len(f.members), image.Summary.LedgerSize, func(i int) *ledger.Record {
-		r := f.members[i].Record
-		r.Packed = f.packed(&f.members[i])
+	var r store.Record
+	state := own.Seal(len(f.members), func(i int) *store.Record {
+		r = f.members[i].Record
+		r.Packed = f.packed(f.members[i])
 		return &r
-	})
-	return image, f.err
+	}, f.tombstones)
+	return state, f.err
+}
+
+// A spillReader reads back what a batch has spilled, and keeps the first error.
+type spillReader struct {
+	spill io.ReaderAt
+	buf   []byte
+	err   error
+}
+
+// packed returns a member's reading, which may be valid only until the next call.
+func (s *spillReader) packed(m *member) []byte {
+	if m.spillSize == 0 {
+		return m.Packed
+	}
+	s.buf = slices.Grow(s.buf[:0], m.spillSize)[:m.spillSize]
+	if n, err := s.spill.ReadAt(s.buf, m.spillAt); n < len(s.buf) {
+		s.err = cmp.Or(s.err, fmt.Errorf("reading back the batch: %w", err))
+		clear(s.buf) // which unpacks as no features
+	}
+	return s.buf
 }

@@ -1,9 +1,11 @@
 package classifier
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
-	"github.com/chaff/chaff/tokenize"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // A Result is a model's judgement of a document.
@@ -17,21 +19,24 @@ type Result struct {
 	two     [2]float64 // the scores, if there are no more
 	many    []float64
 
+	test      bool    // the document is the GTUBE test
 	doubt     string  // a reason to be unsure, whatever the probability
 	threshold float64 // the log odds that Label needs to be the verdict
 	caution   float64 // the part of threshold that is due to too little ham
 	spamAt    float64 // the log odds of spam from which that is the verdict
 }
 
-// judge scores a document for a scorer that is aimed at own and base.
-func (s *scorer) judge(features *tokenize.Features, own, base *state, priors []Prior) (Result, error) {
-	r := Result{classes: s.classNames()}
+// judge scores a document, and leaves its evidence in s.evidence.
+func (s *scorer) judge(reading *store.Reading, priors []Prior) (Result, error) {
+	if !slices.EqualFunc(s.names, s.Classes, func(name string, c store.Class) bool { return name == c.Name }) {
+		s.names = s.Classes.Names()
+	}
+	r := Result{classes: s.names}
 	if len(r.classes) > len(r.two) {
 		r.many = make([]float64, len(r.classes))
 	}
-	scores := r.scores()
-	s.weigh(features)
-	s.scores(scores)
+	scores, e := r.scores(), s.weigh(reading)
+	s.score(scores, e)
 	if err := s.applyPriors(scores, priors); err != nil {
 		return Result{}, err
 	}
@@ -43,10 +48,8 @@ func (s *scorer) judge(features *tokenize.Features, own, base *state, priors []P
 	if len(scores) > 0 {
 		r.Label = r.classes[r.best]
 	}
-	if base != nil {
-		own = base // a site's cutoffs hold for all its users
-	}
-	s.setVerdict(&r, &own.settings, len(features[tokenize.Body]))
+	r.test = reading.GTUBE && (s.Settings.Kind == string(Mail) || slices.Contains(r.classes, Spam))
+	s.setVerdict(&r, e)
 	return r, nil
 }
 
@@ -90,6 +93,25 @@ func (r Result) Probabilities() map[string]float64 {
 		all[r.classes[i]] = math.Exp(score - total)
 	}
 	return all
+}
+
+// A Candidate is a class and its probability.
+type Candidate struct {
+	Class       string  `json:"class"`
+	Probability float64 `json:"probability"`
+}
+
+// Ranked returns all the classes, from the most probable to the least.
+func (r Result) Ranked() []Candidate {
+	ranked, total := make([]Candidate, len(r.classes)), logSumExp(r.scores(), -1)
+	for i, score := range r.scores() {
+		ranked[i] = Candidate{r.classes[i], score - total} // as a log, which tells apart the least probable
+	}
+	slices.SortStableFunc(ranked, func(a, b Candidate) int { return cmp.Compare(b.Probability, a.Probability) })
+	for i := range ranked {
+		ranked[i].Probability = math.Exp(ranked[i].Probability)
+	}
+	return ranked
 }
 
 // Entropy returns how much is left unknown about the document's class, in

@@ -2,26 +2,73 @@ package classifier
 
 import (
 	"math"
+	"slices"
 
-	"github.com/chaff/chaff/internal/counts"
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/tokenize"
+	"github.com/chaff/chaff/internal/store"
 )
 
-// This file is the formula. The likelihood of a feature under a column is
+// This file is the formula. For the default method it is
 //
 //	P(f | column) = (count + α) / (column's total + α × vocabulary)
+//	evidence(c)   = gain / (length + offset) × Σ [ln P(f | for c) − ln P(f | against c)]
+//	raw(c)        = bias(c) + the body's evidence + the header's, bounded
+//	score(c)      = sharpness × raw(c) + shift
 //
-// A class's evidence from a zone is the sum, over the known features, of
-// log P(f | for the class), less log P(f | against it) in the default method,
-// times the zone's scale. Its score is its log prior plus that evidence.
+// The sum is over a zone's known features, and the last line is the calibration.
+// The textbook's evidence is Σ ln P(f | c), and its bias the log prior.
 
-// logLikelihoods sums log P(f | column) over the features that have cells,
-// for each column, into s.sums. It returns the number of those features.
-func (s *scorer) logLikelihoods(zone tokenize.Zone, cells []counts.Cell) (known int) {
+// A scorer scores documents against some counts. It holds buffers, and serves
+// one goroutine at a time.
+type scorer struct {
+	counts
+	gatherer
+	evidence evidence
+
+	names    []string  // of the classes; replaced, and never changed
+	sums     []float64 // by column
+	products [store.MaxColumns]float64
+}
+
+// The evidence of a document is what each of its zones says for each class.
+type evidence [store.Zones]struct {
+	of              []float64
+	features, known int
+}
+
+// weigh returns a document's evidence, which is valid until the next call.
+func (s *scorer) weigh(reading *store.Reading) *evidence {
+	for zone, features := range reading.Features {
+		e := &s.evidence[zone]
+		sums, known := s.logLikelihoods(zone, s.gather(&s.counts, features))
+		e.of = s.contrast(e.of[:0], sums, s.scale(zone, len(features), known))
+		e.features, e.known = len(features), known
+	}
+	return &s.evidence
+}
+
+// score fills in each class's log posterior, up to a constant.
+func (s *scorer) score(scores []float64, e *evidence) {
+	for class := range scores {
+		scores[class] = s.Sharpness * s.raw(class, e)
+	}
+	if s.Shift != 0 {
+		scores[s.shifted] += s.Shift
+	}
+}
+
+// raw returns a class's score before calibration.
+func (s *scorer) raw(class int, e *evidence) float64 {
+	return s.bias(store.Body, class) + e[store.Body].of[class] + s.bounded(e[store.Header].of[class])
+}
+
+// logLikelihoods sums ln P(f | column) for each column, over the features that
+// have cells, and counts those. The sums are valid until the next call.
+func (s *scorer) logLikelihoods(zone int, cells []store.Cell) (sums []float64, known int) {
 	// Dividing through by α makes an absent count a factor of 1, so only the
 	// cells matter. They are multiplied, and the log is taken once.
-	perAlpha := 1 / (s.smoothing * s.method.zones[zone].smoothing * s.method.unit)
+	const maxProduct = 1e280
+	perAlpha := 1 / (s.Settings.Smoothing * s.Method.Zones[zone].Smoothing * s.Method.Unit)
+	s.sums = slices.Grow(s.sums[:0], s.Width())[:s.Width()]
 	sums, products := s.sums, &s.products
 	for column := range sums {
 		sums[column], products[column] = 0, 1
@@ -29,7 +76,7 @@ func (s *scorer) logLikelihoods(zone tokenize.Zone, cells []counts.Cell) (known 
 	last := -1
 	for _, c := range cells {
 		product := products[c.Column()] * (1 + float64(c.Count())*perAlpha)
-		if product > 1e280 && c.Column() < len(sums) {
+		if product > maxProduct && c.Column() < len(sums) {
 			sums[c.Column()] += math.Log(product)
 			product = 1
 		}
@@ -37,68 +84,64 @@ func (s *scorer) logLikelihoods(zone tokenize.Zone, cells []counts.Cell) (known 
 		known += min(1, c.Position()-last)
 		last = c.Position()
 	}
-	vocabulary := float64(s.summary.Extent.Vocabulary[zone])
-	for column, total := range s.summary.Columns[zone] {
+	vocabulary := float64(s.Extent.Vocabulary[zone])
+	for column, total := range s.Columns[zone] {
 		if known > 0 {
 			sums[column] += math.Log(products[column]) - float64(known)*math.Log(float64(total.Total)*perAlpha+vocabulary)
 		}
 		if math.IsNaN(sums[column] - sums[column]) {
-			sealed.Fail("its counts are impossible")
+			store.Fail("its counts are impossible")
 		}
 	}
-	return known
+	return sums, known
 }
 
-// classEvidence turns s.sums into each class's evidence.
-func (s *scorer) classEvidence(evidence []float64, scale float64) {
-	for c := range evidence {
-		switch classes := len(evidence); {
-		case s.method.textbook:
-			evidence[c] = s.sums[c]
-		case classes <= 2: // each difference is taken twice, once for each class
-			evidence[c] = scale * (s.sums[c] - s.sums[classes-1-c]) / 2
-		default:
-			evidence[c] = scale * (s.sums[c] - s.sums[classes+c])
+// contrast appends each class's evidence, given the sums of the columns.
+func (s *scorer) contrast(dst, sums []float64, scale float64) []float64 {
+	classes := len(s.Classes)
+	if s.IsTextbook() {
+		return append(dst, sums...)
+	}
+	for class := range classes {
+		against := classes + class
+		if classes <= 2 {
+			against = classes - 1 - class
 		}
+		dst = append(dst, scale*(sums[class]-sums[against]))
 	}
+	return dst
 }
 
-// weigh fills s.evidence and s.known for a document.
-func (s *scorer) weigh(features *tokenize.Features) {
-	for zone := range tokenize.Zones {
-		s.known[zone] = s.logLikelihoods(zone, s.gather(features[zone]))
-		s.classEvidence(s.evidence[zone], s.method.scale(zone, len(features[zone]), s.known[zone]))
+// scale returns the factor of a zone's sum. Dividing by the length keeps a long
+// document from buying certainty with correlated words.
+func (s *scorer) scale(zone, features, known int) float64 {
+	z := s.Method.Zones[zone]
+	scale := z.Gain / (float64(known) + s.Method.Unknown*float64(features-known) + z.Offset)
+	if s.paired { // each difference is taken twice, once for each class
+		return scale / 2
 	}
+	return scale
+}
+
+// bounded weighs a header's evidence, so that no header can outvote a clear body.
+func (s *scorer) bounded(evidence float64) float64 {
+	half := s.Method.HeaderBound / 2
+	return half * math.Tanh(evidence*s.Method.HeaderWeight/half)
 }
 
 // bias returns the part of a class's raw score that no feature gives. The
 // default method uses the class's share of weights. It differs from the log
 // prior by a constant, which is counted as part of the Bayes factor.
-func (s *scorer) bias(zone tokenize.Zone, class int) float64 {
-	if s.method.textbook {
+func (s *scorer) bias(zone, class int) float64 {
+	if s.IsTextbook() {
 		return s.logPrior(class)
 	}
-	return s.method.share * math.Log(float64(s.summary.Columns[zone][class].Weight)/s.method.unit+1)
+	return s.Method.Share * math.Log(float64(s.Columns[zone][class].Weight)/s.Method.Unit+1)
 }
 
 // logPrior returns the log of a class's Laplace-smoothed share of documents.
 func (s *scorer) logPrior(class int) float64 {
-	return math.Log(float64(s.summary.Classes[class].Documents+1) / float64(s.documents+len(s.summary.Classes)))
-}
-
-// rawScore returns a class's score for the weighed document, before calibration.
-func (s *scorer) rawScore(class int) float64 {
-	return s.bias(tokenize.Body, class) + s.evidence[tokenize.Body][class] + bounded(s.evidence[tokenize.Header][class])
-}
-
-// scores fills in each class's log posterior, up to a constant.
-func (s *scorer) scores(scores []float64) {
-	for class := range scores {
-		scores[class] = s.summary.Sharpness * s.rawScore(class)
-	}
-	if len(scores) == 2 {
-		scores[1] += s.summary.Shift
-	}
+	return math.Log(float64(s.Classes[class].Documents+1) / float64(s.documents+len(s.Classes)))
 }
 
 // logSumExp is the normaliser. It leaves out the score at skip, if there is one.

@@ -5,7 +5,14 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
+)
+
+// The kinds of document.
+const (
+	Mail = tokenize.Mail
+	Text = tokenize.Text
 )
 
 // The methods.
@@ -14,19 +21,26 @@ const (
 	// surprised the model.
 	Default = "default"
 	// Textbook is multinomial naive Bayes with add-one smoothing.
-	Textbook = "textbook"
+	Textbook = store.Textbook
 )
 
-// Bounds of Settings.MaxSize.
+// Defaults and bounds of the settings.
 const (
-	minMaxSize = 100_000
-	maxMaxSize = 4_000_000_000 // offsets in a model have 32 bits
+	defaultSpamCutoff     = 0.99
+	defaultHamCutoff      = 0.2
+	defaultMinProbability = 0.5
+
+	minSmoothing, maxSmoothing = 0.001, 1000
+
+	defaultMaxSize = 256_000_000
+	minMaxSize     = 100_000
+	maxMaxSize     = 4_000_000_000 // offsets in a model have 32 bits
 )
 
 // Settings are stored in a model. In each, the zero value means the default.
 // Kind, Method and Language are fixed when the model is created.
 type Settings struct {
-	Kind     tokenize.Kind // tokenize.Mail by default
+	Kind     tokenize.Kind // Mail by default
 	Method   string        // Default or Textbook
 	Language string        // in which words are stemmed; none by default
 
@@ -44,25 +58,36 @@ type Settings struct {
 
 // withDefaults fills in the zero values.
 func (s Settings) withDefaults() Settings {
-	s.Kind, s.Method = cmp.Or(s.Kind, tokenize.Mail), cmp.Or(s.Method, Default)
-	s.Smoothing = cmp.Or(s.Smoothing, methodFor(s).smoothing)
-	s.SpamCutoff, s.MinProbability = cmp.Or(s.SpamCutoff, 0.99), cmp.Or(s.MinProbability, 0.5)
-	s.HamCutoff = cmp.Or(s.HamCutoff, 0.2)
-	s.MaxSize = cmp.Or(s.MaxSize, 256_000_000)
+	s.Kind, s.Method = cmp.Or(s.Kind, Mail), cmp.Or(s.Method, Default)
+	s.Smoothing = cmp.Or(s.Smoothing, defaultSmoothing(s))
+	s.SpamCutoff, s.MinProbability = cmp.Or(s.SpamCutoff, defaultSpamCutoff), cmp.Or(s.MinProbability, defaultMinProbability)
+	s.HamCutoff = cmp.Or(s.HamCutoff, defaultHamCutoff)
+	s.MaxSize = cmp.Or(s.MaxSize, defaultMaxSize)
 	return s
 }
 
-func (s Settings) tokenizer() tokenize.Settings {
+func (s Settings) stored() store.Settings {
+	return store.Settings{
+		Kind: string(s.Kind), Method: s.Method, Language: s.Language, Smoothing: s.Smoothing,
+		SpamCutoff: s.SpamCutoff, HamCutoff: s.HamCutoff, MinProbability: s.MinProbability, MaxSize: s.MaxSize,
+	}
+}
+
+func settingsOf(s store.Settings) Settings {
+	return Settings{tokenize.Kind(s.Kind), s.Method, s.Language, s.Smoothing, s.SpamCutoff, s.HamCutoff, s.MinProbability, s.MaxSize}
+}
+
+func (s Settings) reading() tokenize.Settings {
 	return tokenize.Settings{Kind: s.Kind, Textbook: s.Method == Textbook, Language: s.Language}
 }
 
-// validate checks settings whose defaults are filled in.
-func (s Settings) validate() error {
+// Validate says what is wrong with settings whose defaults are filled in.
+func (s Settings) Validate() error {
 	switch {
 	case s.Method != Default && s.Method != Textbook:
 		return fmt.Errorf("unknown method %q: use %s or %s", s.Method, Default, Textbook)
-	case !(s.Smoothing >= 0.001 && s.Smoothing <= 1000):
-		return fmt.Errorf("the smoothing is %v: it must be from 0.001 to 1000", s.Smoothing)
+	case !(s.Smoothing >= minSmoothing && s.Smoothing <= maxSmoothing):
+		return fmt.Errorf("the smoothing is %v: it must be from %v to %v", s.Smoothing, minSmoothing, maxSmoothing)
 	case !isProbability(s.SpamCutoff) || !isProbability(s.HamCutoff) || !isProbability(s.MinProbability):
 		return errors.New("a cutoff is a probability: it must lie between 0 and 1, such as 0.99")
 	case s.SpamCutoff < 0.5 || s.HamCutoff > 0.5:
@@ -70,7 +95,7 @@ func (s Settings) validate() error {
 	case s.MaxSize < minMaxSize || s.MaxSize > maxMaxSize:
 		return fmt.Errorf("the size cap is %d bytes: it must be from 100 kB to 4 GB", s.MaxSize)
 	}
-	return s.tokenizer().Validate()
+	return s.reading().Validate()
 }
 
 func isProbability(p float64) bool { return p > 0 && p < 1 }
@@ -91,5 +116,5 @@ func (s Settings) Amend(changes Settings) (Settings, error) {
 	s.Smoothing, s.MaxSize = cmp.Or(changes.Smoothing, s.Smoothing), cmp.Or(changes.MaxSize, s.MaxSize)
 	s.SpamCutoff, s.HamCutoff = cmp.Or(changes.SpamCutoff, s.SpamCutoff), cmp.Or(changes.HamCutoff, s.HamCutoff)
 	s.MinProbability = cmp.Or(changes.MinProbability, s.MinProbability)
-	return s, s.validate()
+	return s, s.Validate()
 }

@@ -3,15 +3,14 @@ package classifier
 import (
 	"math"
 
-	"github.com/chaff/chaff/internal/stored"
-	"github.com/chaff/chaff/tokenize"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // The classes of a spam filter, and the verdict that no class may be named.
 const (
 	Ham    = "ham"
 	Spam   = "spam"
-	Unsure = "unsure"
+	Unsure = store.Unsure
 )
 
 // How many documents a model needs before it gives verdicts.
@@ -48,17 +47,24 @@ const (
 	reasonLow       = "no class is probable enough"
 )
 
-// Verdict returns Label, or Unsure.
+// Verdict returns Label, or Unsure. For a message with the GTUBE test string it
+// is Spam, whatever the model says.
 func (r Result) Verdict() string {
-	if r.Reason() != "" {
+	switch {
+	case r.test:
+		return Spam
+	case r.Reason() != "":
 		return Unsure
 	}
 	return r.Label
 }
 
-// Reason says why the verdict is Unsure, and is empty if it is not.
+// Reason says why the verdict is Unsure, or that it is due to the test string,
+// and is otherwise empty.
 func (r Result) Reason() string {
 	switch {
+	case r.test:
+		return "it holds the GTUBE test string"
 	case len(r.classes) == 0:
 		return reasonEmpty
 	case r.doubt != "":
@@ -77,8 +83,11 @@ func (r Result) Reason() string {
 
 // SpamMargin returns by how much the log odds of spam exceed those that the
 // verdict Spam needs, or minus infinity if the model cannot compare spam with
-// anything. The verdict may be Unsure for other reasons.
+// anything, or infinity for the test string. The verdict may be Unsure for other reasons.
 func (r Result) SpamMargin() float64 {
+	if r.test {
+		return math.Inf(1)
+	}
 	for i, name := range r.classes {
 		if name == Spam && len(r.classes) > 1 {
 			return r.logOddsAt(i) - r.spamAt
@@ -88,11 +97,11 @@ func (r Result) SpamMargin() float64 {
 }
 
 // setVerdict fills in all that Reason needs, short of the normaliser.
-func (s *scorer) setVerdict(r *Result, settings *Settings, features int) {
-	classes := s.summary.Classes
-	spamClass := classNamed(classes, Spam)
+func (s *scorer) setVerdict(r *Result, e *evidence) {
+	classes, settings := s.Classes, &s.Settings
+	spamClass := classes.Named(Spam)
 	spam, others := spamClass.Documents, s.documents-spamClass.Documents
-	drift := float64(spamClass.Missed-classNamed(classes, Ham).Corrected) / float64(others+1)
+	drift := float64(spamClass.Missed-classes.Named(Ham).Corrected) / float64(others+1)
 	caution := max(0, min(driftBound, driftSlope*drift),
 		imbalancePower*math.Log(float64(min(spam, plentifulHam)+1)/float64(others+1)))
 	r.spamAt = logit(settings.SpamCutoff) + caution
@@ -109,39 +118,38 @@ func (s *scorer) setVerdict(r *Result, settings *Settings, features int) {
 	if r.doubt != reasonOneClass && r.Label == Spam && others >= ampleHam {
 		r.doubt = ""
 	}
-	known := s.known[tokenize.Body]
-	if r.doubt == "" && (known == 0 || known < 3 && 2*known < features || known < 10 && 20*known < features) {
+	known, features := e[store.Body].known, e[store.Body].features
+	if r.doubt == "" && tooFewKnown(known, features) {
 		r.doubt = reasonUnknown
 	}
 }
 
+// tooFewKnown reports whether the model knows too little of a body to judge it:
+// a few features and under half, or some more and under a twentieth.
+func tooFewKnown(known, features int) bool {
+	const few, some = 3, 10
+	return known == 0 || known < few && 2*known < features || known < some && 20*known < features
+}
+
 // unready says why a model cannot give verdicts yet, if it cannot.
-func unready(classes []stored.Class) string {
+func unready(classes store.Classes) string {
 	some, enough := 0, 0
 	for _, c := range classes {
 		some += min(1, c.Documents)
 		enough += min(1, c.Documents/minEach)
 	}
-	spam := classNamed(classes, Spam).Documents
+	spam := classes.Named(Spam).Documents
 	switch {
 	case some == 0:
 		return reasonEmpty
 	case some == 1:
 		return reasonOneClass
-	case some == 2 && spam > 0 && min(spam, documentsIn(classes)-spam) < minEachMail:
+	case some == 2 && spam > 0 && min(spam, classes.Documents()-spam) < minEachMail:
 		return reasonLittleHam
 	case enough < 2:
 		return reasonLittle
 	}
 	return ""
-}
-
-// classNamed returns the zero Class if there is none of that name.
-func classNamed(classes []stored.Class, name string) stored.Class {
-	if i, ok := findClass(classes, name); ok {
-		return classes[i]
-	}
-	return stored.Class{}
 }
 
 func logit(p float64) float64 { return math.Log(p / (1 - p)) }

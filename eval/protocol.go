@@ -129,7 +129,7 @@ func (s *Set) Online(order Order, seed uint64) (*Run, error) {
 		if run.Scores[i], err = scorer.score(s, r); err != nil {
 			return nil, err
 		}
-		if _, err := model.Learn(r.label, s.document(r)); err != nil {
+		if _, err := model.Learn(r.label, s.document(r)); err != nil && !errors.Is(err, classifier.ErrNoText) {
 			return nil, fmt.Errorf("%s: %w", r.source, err)
 		}
 		if scorer.lacking > 0 || !scorer.ready {

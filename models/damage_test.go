@@ -102,7 +102,7 @@ func TestUnusableFilesAreNeverOverwritten(t *testing.T) {
 	}{
 		{[]byte("Dear diary\n"), models.ErrNotModel},
 		{nil, models.ErrNotModel},
-		{bytes.Replace(data, []byte("version\x01"), []byte("version\x02"), 1), models.ErrNewer},
+		{bytes.Replace(data, []byte("version\x02"), []byte("version\x03"), 1), models.ErrNewer},
 		{data[:ends[0]-1], classifier.ErrDamaged},
 		{damaged, classifier.ErrDamaged},
 	} {

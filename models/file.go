@@ -16,7 +16,18 @@ import (
 	"time"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/store"
 )
+
+// Errors for files that are not damaged, but cannot be used or changed. Damage is
+// reported by classifier.ErrDamaged.
+var (
+	ErrNotModel = store.ErrNotModel
+	ErrNewer    = store.ErrNewer
+	ErrReplica  = errors.New("the model is a replica that chaffd keeps in step with other hosts")
+)
+
+var errViewed = fmt.Errorf("%w inside View, where nothing is saved: use Update", classifier.ErrReadOnly)
 
 // A File is a model on disk. Every call sees all that any process has learned
 // before it. It is safe for concurrent use.
@@ -41,9 +52,21 @@ func Open(path string) (*File, error) { return open(&handle{path: path}) }
 
 // OpenOrNew opens the model at path. While there is none, it stands for an
 // empty model with the given settings, and the first change creates the file,
-// readable by its owner alone.
+// readable by its owner alone. If there is one, it must have those of the
+// settings that are not zero.
 func OpenOrNew(path string, settings classifier.Settings) (*File, error) {
 	return open(&handle{path: path, fresh: &settings})
+}
+
+// OpenPersonal opens a personal model over base, as OpenOrNew and Over do. One
+// that is new gets the base's settings.
+func OpenPersonal(path string, base *File) (*File, error) {
+	info, err := base.Info()
+	if err != nil {
+		return nil, err
+	}
+	f := &File{&handle{path: path, fresh: &info.Settings}, base.handle}
+	return f, f.View(func(*classifier.Model) error { return nil })
 }
 
 func open(h *handle) (*File, error) {
@@ -51,7 +74,13 @@ func open(h *handle) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.release()
+	defer m.release()
+	if h.fresh != nil {
+		if err := h.agrees(m.model, *h.fresh); err != nil {
+			h.drop()
+			return nil, err
+		}
+	}
 	return &File{handle: h}, nil
 }
 
@@ -90,6 +119,7 @@ func (h *handle) acquire() (*mapping, error) {
 		if err != nil {
 			return nil, err
 		}
+		store.Of(m.model).Refusal = errViewed
 		h.current = m
 	}
 	h.current.users.Add(1)
@@ -103,7 +133,7 @@ func (h *handle) explain(err error) error {
 		return fmt.Errorf("%s: %w; restore it from a backup, or move it away and train again", h.path, err)
 	case errors.Is(err, ErrNotModel):
 		return fmt.Errorf("%s: %w; check the path, or move the file away to start a new model", h.path, err)
-	case errors.Is(err, ErrNewer), errors.Is(err, fs.ErrClosed), errors.Is(err, classifier.ErrReadOnly):
+	case errors.Is(err, ErrNewer), errors.Is(err, fs.ErrClosed), errors.Is(err, classifier.ErrReadOnly), errors.Is(err, ErrReplica):
 		return fmt.Errorf("%s: %w", h.path, err)
 	}
 	return err
@@ -129,8 +159,8 @@ func (f *File) with(m *mapping, use func(*classifier.Model) error) error {
 	return f.explain(err)
 }
 
-// View calls use with the model as it is now. The model must not be changed,
-// nor used after the call.
+// View calls use with the model as it is now. The model refuses to be changed,
+// and must not be used after the call.
 func (f *File) View(use func(*classifier.Model) error) error {
 	m, err := f.acquire()
 	if err != nil {
@@ -165,7 +195,8 @@ type Info struct {
 	Format   int       // the version of the file's format
 	Size     int64     // in bytes; 0 if the file does not exist yet
 	Learned  time.Time // when it last changed; zero if that is not known
-	Position Position  // zero unless it is a replica
+	Replica  bool      // it follows a stream of changes
+	Position uint64    // how far a replica has come
 }
 
 // Info describes the model.
@@ -175,9 +206,13 @@ func (f *File) Info() (Info, error) {
 		return Info{}, err
 	}
 	defer m.release()
-	info := Info{Path: f.path, Format: formatVersion, Size: int64(len(m.data)), Position: m.stamp.position}
-	if m.stamp.time != 0 {
-		info.Learned = time.Unix(m.stamp.time, 0)
+	stored := store.Of(m.model)
+	info := Info{
+		Path: f.path, Format: stored.Format, Size: int64(len(m.data)),
+		Replica: stored.Position.Stream != "", Position: stored.Position.Sequence,
+	}
+	if stored.Time != 0 {
+		info.Learned = time.Unix(stored.Time, 0)
 	}
 	err = f.with(m, func(model *classifier.Model) error {
 		info.Info = model.Info()

@@ -1,35 +1,39 @@
-package models
+package models_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"math"
+	"os"
+	"slices"
 	"testing"
 
+	"github.com/cespare/xxhash/v2"
+	"github.com/vmihailenco/msgpack/v5"
+
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/internal/stored"
 	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/models"
 )
 
-// reseal builds a file with right checksums around contents of any kind, so
-// that the fuzzer reaches the code behind them.
-func reseal(head, table, documents, payload []byte) []byte {
-	var h header
-	c := newDecoder(head)
-	h.signature(c)
-	h.contents(c) // an error leaves the rest of the fields empty
-	h.tableSize, h.ledgerSize = len(table), len(documents)
-	c = newEncoder()
-	h.signature(c)
-	h.contents(c)
-	data := c.passed()
-	for i, section := range [][]byte{table, documents} {
-		b := sealed.Trust(section)
-		data = append(append(data, sectionPrefix(sectionNames[2*i], b.Len())...), section...)
-		data = append(append(data, sectionPrefix(sectionNames[2*i+1], len(b.Sums()))...), b.Sums()...)
+// seal builds a file as the format's description says, with right checksums
+// around contents of any kind, so that the fuzzer reaches the code behind them.
+func seal(head, table, documents, payload []byte) []byte {
+	data := slices.Concat(head, []byte("\xa8checksum\xcf"), binary.BigEndian.AppendUint64(nil, xxhash.Sum64(head)))
+	bin := func(b []byte) []byte {
+		return append(binary.BigEndian.AppendUint32([]byte{0xc6}, uint32(len(b))), b...)
 	}
-	return append(data, frame(payload)...)
+	for i, section := range [][]byte{table, documents} {
+		var sums []byte
+		for block := range slices.Chunk(section, 256) {
+			sums = binary.LittleEndian.AppendUint32(sums, uint32(xxhash.Sum64(block)))
+		}
+		keys := [][2]string{{"\xa5table", "\xaftable_checksums"}, {"\xa9documents", "\xb2document_checksums"}}[i]
+		data = slices.Concat(data, []byte(keys[0]), bin(section), []byte(keys[1]), bin(sums))
+	}
+	record := append(binary.BigEndian.AppendUint64([]byte{0xcf}, xxhash.Sum64(payload)), bin(payload)...)
+	return slices.Concat(data, binary.BigEndian.AppendUint32([]byte{0x93, 0xce}, uint32(xxhash.Sum64(record[:14]))), record)
 }
 
 func FuzzDecode(f *testing.F) {
@@ -37,20 +41,32 @@ func FuzzDecode(f *testing.F) {
 		return classifier.Document{Data: []byte("To: x\n\nword " + string(rune('a'+n)))}
 	}
 	for _, labels := range [][]string{{"ham", "spam"}, {"a", "b", "c"}} {
-		m := testkit.Must(classifier.New(classifier.Settings{}))
-		for n, label := range labels {
-			testkit.Must(m.Learn(label, doc(n)))
+		file, path := trainedFile(f, 0)
+		for n := range 3 * len(labels) {
+			testkit.Must(file.Learn(labels[n%len(labels)], doc(n)))
 		}
-		var file bytes.Buffer
-		testkit.Check(f, Write(&file, m))
-		image := testkit.Must(decode(file.Bytes(), true)).image
-		first := image.Ledger.At(0)
-		record := testkit.Must(encodeRecord(stamp{}, []stored.Change{{Removed: &first, Added: &first, Extent: image.Summary.Extent}}))
-		f.Add(file.Bytes()[:bytes.Index(file.Bytes(), []byte("\xa5table\xc6"))], image.Table.Data.All(), image.Ledger.Data.All(), record[prefixSize:])
+		testkit.Must(file.Learn(labels[0], doc(0))) // its verdict does not hold, so this goes in the log
+		data := testkit.Must(os.ReadFile(path))
+		var image struct {
+			Table     []byte `msgpack:"table"`
+			Documents []byte `msgpack:"documents"`
+		}
+		var record struct {
+			Check, Sum uint64
+			Payload    []byte
+		}
+		decoder := msgpack.NewDecoder(bytes.NewReader(data))
+		testkit.Check(f, decoder.Decode(&image))
+		testkit.Check(f, decoder.Decode(&record))
+		head := data[:bytes.Index(data, []byte("\xa8checksum"))]
+		if !bytes.Equal(seal(head, image.Table, image.Documents, record.Payload), data) {
+			f.Fatal("the file is not as its format is described")
+		}
+		f.Add(head, image.Table, image.Documents, record.Payload)
 	}
 	f.Fuzz(func(t *testing.T, head, table, documents, payload []byte) {
-		for _, data := range [][]byte{head, reseal(head, table, documents, payload)} {
-			m, err := Decode(data)
+		for _, data := range [][]byte{head, seal(head, table, documents, payload)} {
+			m, err := models.Decode(data)
 			if err != nil {
 				continue
 			}
@@ -59,7 +75,7 @@ func FuzzDecode(f *testing.F) {
 			}
 			// These may fail, but must not panic.
 			_ = m.Check()
-			_ = Write(io.Discard, m)
+			_ = models.Write(io.Discard, m)
 			_, _ = m.Learn("spam", doc(0))
 			_, _ = m.Forget(doc(1))
 		}

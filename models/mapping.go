@@ -12,7 +12,7 @@ import (
 
 // A mapping is a version of a file, and the memory that it points into.
 type mapping struct {
-	version
+	model *classifier.Model
 	stat  fs.FileInfo // nil if there was no file
 	data  []byte
 	users atomic.Int64
@@ -25,17 +25,31 @@ func (h *handle) load(thorough bool) (*mapping, error) {
 	err := m.read(h.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && h.fresh != nil:
-		if m.model, err = classifier.New(*h.fresh); err == nil {
-			m.image, _, err = m.model.Stored(false)
-		}
+		m.model, err = classifier.New(*h.fresh)
 	case err == nil:
-		m.version, err = decode(m.data, thorough)
+		m.model, err = decode(m.data, thorough)
+	}
+	if err == nil && h.fresh != nil { // another process may have created it
+		err = h.agrees(m.model, classifier.Settings{Kind: h.fresh.Kind, Method: h.fresh.Method, Language: h.fresh.Language})
 	}
 	if err != nil {
 		m.release()
 		return nil, h.explain(err)
 	}
 	return m, nil
+}
+
+// agrees fails unless the model has the settings in wanted that are not zero.
+func (h *handle) agrees(model *classifier.Model, wanted classifier.Settings) error {
+	has := model.Settings()
+	amended, err := has.Amend(wanted)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", h.path, err)
+	case amended != has:
+		return fmt.Errorf("%s has the settings %+v, not %+v: leave out those that differ, or apply them with Configure", h.path, has, amended)
+	}
+	return nil
 }
 
 func (m *mapping) read(path string) error {

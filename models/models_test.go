@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/internal/testkit"
 	"github.com/chaff/chaff/models"
 )
@@ -166,7 +167,7 @@ func TestTheFileIsMsgpackAndHoldsNoText(t *testing.T) {
 	}
 	decoder := msgpack.NewDecoder(bytes.NewReader(data))
 	testkit.Check(t, errors.Join(decoder.Decode(&image), decoder.Decode(&record), msgpack.NewDecoder(bytes.NewReader(record.Payload)).Skip()))
-	if image.Format != "chaff" || image.Version != 1 || len(image.Table) == 0 || !errors.Is(decoder.Skip(), io.EOF) {
+	if image.Format != "chaff" || image.Version != 2 || len(image.Table) == 0 || !errors.Is(decoder.Skip(), io.EOF) {
 		t.Errorf("got format %q, version %d", image.Format, image.Version)
 	}
 	if bytes.Contains(data, []byte("word")) || bytes.Contains(data, []byte("example")) {
@@ -176,9 +177,16 @@ func TestTheFileIsMsgpackAndHoldsNoText(t *testing.T) {
 
 func TestAReplicaFollowsItsStreamOnly(t *testing.T) {
 	file, _ := trainedFile(t, 40)
-	at := models.Position{Stream: "s", Sequence: 7}
-	testkit.Check(t, errors.Join(file.Follow(at, trainRange(40, 50)), file.Follow(at, trainRange(50, 60))))
-	if err := file.Update(trainRange(60, 70)); !errors.Is(err, models.ErrReplica) || total(file) != 50 || testkit.Must(file.Info()).Position != at {
+	follow := func(change func(*classifier.Model) error) error {
+		return file.Update(func(m *classifier.Model) error {
+			if !store.Of(m).Follow(store.Position{Stream: "s", Sequence: 7}) {
+				return nil
+			}
+			return change(m)
+		})
+	}
+	testkit.Check(t, errors.Join(follow(trainRange(40, 50)), follow(trainRange(50, 60))))
+	if err := file.Update(trainRange(60, 70)); !errors.Is(err, models.ErrReplica) || total(file) != 50 || testkit.Must(file.Info()).Position != 7 {
 		t.Errorf("got %v with %d documents", err, total(file))
 	}
 }

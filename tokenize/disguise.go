@@ -106,7 +106,8 @@ func (t *Tokenizer) unmix(chunk []byte) []byte {
 		for end < len(chunk) {
 			r, size := utf8.DecodeRune(chunk[end:])
 			info := t.runes.of(r)
-			if end += size; info.class != letter {
+			end += size
+			if info.class != letter {
 				break
 			}
 			scripts |= info.script

@@ -52,7 +52,8 @@ func (t *Tokenizer) token(h uint64, text []byte, joined bool) {
 	if (t.phrases > 0 || joined) && t.previous != 0 {
 		t.emit(join(t.previous, h), pairKey, t.previousText, text, "")
 	}
-	if t.previous, t.phrases = h, max(0, t.phrases-1); t.names != nil {
+	t.previous, t.phrases = h, max(0, t.phrases-1)
+	if t.names != nil {
 		t.previousText = string(text) + " "
 	}
 }

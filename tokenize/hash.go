@@ -3,30 +3,29 @@ package tokenize
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/chaff/chaff/internal/store"
 )
 
 // A Feature is the hash of one fact about a document, such as a word that it
 // holds. It has FeatureBits bits, of which the lowest is its Zone.
 //
 // Models store features, so everything in this file is part of their format.
-type Feature uint64
+type Feature = uint64
 
 // FeatureBits is the size of a Feature. At this size a vocabulary of 100,000
 // words has one chance in a hundred of holding a collision.
-const FeatureBits = 40
+const FeatureBits = store.FeatureBits
 
 // A Zone is a part of a document whose features are counted apart.
-type Zone int
+type Zone = int
 
 // The zones. A text has only a body.
 const (
-	Body Zone = iota
-	Header
-	Zones // the number of zones
+	Body   Zone = store.Body
+	Header Zone = store.Header
+	Zones       = store.Zones // the number of zones
 )
-
-// Zone returns the zone that f belongs to.
-func (f Feature) Zone() Zone { return Zone(f & 1) }
 
 // mix folds the 128-bit product of x and an odd constant.
 func mix(x uint64) uint64 {
@@ -53,7 +52,7 @@ func join(a, b uint64) uint64 { return mix(bits.RotateLeft64(a, 23) ^ b) }
 
 // feature makes a feature of a hash and the key of its namespace.
 func feature(h, key uint64, zone Zone) Feature {
-	return Feature(mix(h^key)>>(64-FeatureBits))&^1 | Feature(zone)
+	return mix(h^key)>>(64-FeatureBits)&^1 | Feature(zone)
 }
 
 // The keys of the namespaces, which keep the word "zip" apart from a file's name.

@@ -3,13 +3,15 @@ package tokenize
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
-	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // An Identity tells documents apart. It is the first half of a SHA-256 hash,
@@ -25,11 +27,19 @@ func (id Identity) String() string { return hex.EncodeToString(id[:]) }
 // identity: it covers From, To, Date, Message-ID, the subject without
 // filters' tags, and the body without regard to line ends, quoting of "From "
 // lines or trailing blank lines. A text's covers all of it, in NFKC and with
-// the same disregard.
+// the same disregard. Both also cover the set of the caller's own features.
 func (t *Tokenizer) Identity(doc Document) (id Identity, err error) {
 	if doc.Digest != nil {
 		return doc.Digest.Identity, t.accept(doc.Digest)
 	}
+	err = t.open(doc, func(doc Document) error {
+		id, err = t.identify(doc)
+		return err
+	})
+	return id, err
+}
+
+func (t *Tokenizer) identify(doc Document) (Identity, error) {
 	if t.sha == nil {
 		t.sha = sha256.New()
 	}
@@ -45,12 +55,18 @@ func (t *Tokenizer) Identity(doc Document) (id Identity, err error) {
 	default:
 		b = t.appendBody(append(b, 't'), &in)
 	}
-	if err := in.Err(); err != nil {
-		return id, fmt.Errorf("reading the document: %w", err)
-	}
 	t.sha.Write(b)
 	t.padded = t.sha.Sum(b[:0])
-	return Identity(t.padded), nil
+	id := Identity(t.padded)
+	if doc.ID == "" && len(doc.Features) > 0 {
+		b = t.padded
+		for _, own := range slices.Compact(slices.Sorted(slices.Values(doc.Features))) {
+			b = append(binary.AppendUvarint(b, uint64(len(own))), own...)
+		}
+		sum := sha256.Sum256(b)
+		copy(id[store.ContentSize:], sum[:])
+	}
+	return id, in.Err()
 }
 
 // appendIdentifyingFields moves in past the header. Values lose their white
@@ -82,7 +98,8 @@ func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
 	breaks := 0 // line ends that are held back in case nothing follows
 	for last := false; !last; {
 		var window []byte
-		if window, last = in.Peek(); !last {
+		window, last = in.Peek()
+		if !last {
 			if i := bytes.LastIndexByte(window, '\n'); i >= 0 {
 				window = window[:i+1]
 			}
@@ -111,12 +128,14 @@ func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
 					}
 				}
 				for ; breaks > 0; breaks-- {
-					if b = append(b, '\n'); len(b) > flushSize {
+					b = append(b, '\n')
+					if len(b) > flushSize {
 						t.sha.Write(b)
 						b = b[:0]
 					}
 				}
-				if b = append(b, line...); !ended {
+				b = append(b, line...)
+				if !ended {
 					t.sha.Write(b)
 					b = b[:0]
 				}

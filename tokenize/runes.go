@@ -1,6 +1,7 @@
 package tokenize
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,9 +28,7 @@ func (t *Tokenizer) scanRunes(text []byte, start int) (end int) {
 
 // cleanChunk finds the features of the first chunk in b and returns the rest.
 func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
-	for len(b) > 0 && b[0] == '>' {
-		b = b[1:]
-	}
+	b = bytes.TrimLeft(b, ">")
 	word, plain, spaced, joined := t.folded[:0], true, true, false
 	finish := func() {
 		if len(word) > 0 {
@@ -58,14 +57,16 @@ func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
 			spaced = false
 		default:
 			finish()
-			if plain = false; t.phrases > 0 {
+			plain = false
+			if t.phrases > 0 {
 				t.emit(hash(text), wordKey, "", text, "")
 			}
 		}
 		end, joined = end+size, class == ideograph
 	}
 	finish()
-	if t.folded = word; spaced && !plain && !t.settings.Textbook {
+	t.folded = word
+	if spaced && !plain && !t.settings.Textbook {
 		t.chunk(b[:end])
 	}
 	return rest
@@ -159,7 +160,8 @@ func classOf(r rune) runeClass {
 
 // decodeRune reads UTF-8, and any other byte as Latin-1.
 func decodeRune(b []byte) (r rune, size int) {
-	if r, size = utf8.DecodeRune(b); size == 1 {
+	r, size = utf8.DecodeRune(b)
+	if size == 1 {
 		r = rune(b[0])
 	}
 	return r, size

@@ -61,7 +61,8 @@ func isVerdict(tag []byte) bool {
 			n++
 		}
 		word := rest[:n]
-		switch rest = rest[min(n+1, len(rest)):]; string(word) {
+		rest = rest[min(n+1, len(rest)):]
+		switch string(word) {
 		case "spam", "junk", "bulk", "phishing", "unsure", "спам", "СПАМ":
 			verdict = true
 		case "", "possible", "possibly", "probable", "probably", "likely", "suspected", "suspect", "potential", "maybe",

@@ -16,11 +16,12 @@ import (
 
 	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/mail/markup"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // Version changes when the features of some document do. Models record it
 // with each document, and refresh the document when they meet it again.
-const Version = 1
+const Version = 2
 
 // Limits on what is read of one document. Going past one is itself a feature.
 const (
@@ -48,13 +49,20 @@ type Settings struct {
 
 // Features lists a document's features in each zone. Each occurs once, except
 // under Settings.Textbook.
-type Features [Zones][]Feature
+type Features = [Zones][]Feature
+
+// A Reading is all that a model judges a document by.
+type Reading struct {
+	Features Features
+	GTUBE    bool // it holds that string, unencoded
+}
 
 // A Tokenizer finds features. It keeps its buffers between documents, so it
 // soon stops allocating, and must be used by one goroutine at a time.
 type Tokenizer struct {
 	settings Settings
-	found    Features
+	reading  Reading
+	found    Features           // so far
 	names    map[Feature]string // not nil while describing
 
 	// What scan is reading.
@@ -100,13 +108,39 @@ func New(s Settings) (*Tokenizer, error) {
 	return &Tokenizer{settings: s, stems: newStemmer(s.Language), salt: rand.Uint64() | 1}, nil
 }
 
-// Features returns the features of doc, which are valid until the next call.
-// It fails only if doc.Large cannot be read or doc.Digest does not fit.
-func (t *Tokenizer) Features(doc Document) (Features, error) {
+// Read returns the reading of doc, which is valid until the next call. It fails
+// only if doc.Large cannot be read or doc.Digest does not fit.
+func (t *Tokenizer) Read(doc Document) (*Reading, error) {
 	if doc.Digest != nil {
-		err := cmp.Or(t.accept(doc.Digest), t.found.Unpack(doc.Digest.Packed))
-		return t.found, err
+		return &t.reading, cmp.Or(t.accept(doc.Digest), (*store.Reading)(&t.reading).Unpack(doc.Digest.Packed))
 	}
+	return &t.reading, t.open(doc, t.read)
+}
+
+// Features returns the features of doc's reading.
+func (t *Tokenizer) Features(doc Document) (Features, error) {
+	reading, err := t.Read(doc)
+	return reading.Features, err
+}
+
+// open calls use with a document as its author wrote it. Every document that is
+// judged, learned or forgotten comes this way, so that all three agree on it.
+func (t *Tokenizer) open(doc Document, use func(Document) error) (err error) {
+	if t.settings.Kind == Mail {
+		err = mail.Original(mail.Message{Data: doc.Data, Large: doc.Large}, func(original mail.Message) error {
+			doc.Data, doc.Large = original.Data, original.Large
+			return use(doc)
+		})
+	} else {
+		err = use(doc)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the document: %w", err)
+	}
+	return nil
+}
+
+func (t *Tokenizer) read(doc Document) error {
 	for zone := range t.found {
 		t.found[zone] = t.found[zone][:0]
 	}
@@ -121,7 +155,7 @@ func (t *Tokenizer) Features(doc Document) (Features, error) {
 		err = t.readText(doc)
 	}
 	if err != nil {
-		return Features{}, fmt.Errorf("reading the document: %w", err)
+		return err
 	}
 	for zone, found := range t.found {
 		if len(found) > maxFeatures {
@@ -141,16 +175,23 @@ func (t *Tokenizer) Features(doc Document) (Features, error) {
 			t.found[zone] = t.distinct(found)
 		}
 	}
-	return t.found, nil
+	t.reading.Features = t.found
+	t.reading.GTUBE, err = holdsGTUBE(doc)
+	return err
+}
+
+// ReadNamed is like Read, and also returns each feature as readable text.
+func (t *Tokenizer) ReadNamed(doc Document) (*Reading, map[Feature]string, error) {
+	t.names = map[Feature]string{}
+	defer func() { t.names = nil }()
+	reading, err := t.Read(doc)
+	return reading, t.names, err
 }
 
 // Describe is like Features, and also returns each feature as readable text.
 func (t *Tokenizer) Describe(doc Document) (Features, map[Feature]string, error) {
-	names := map[Feature]string{}
-	t.names = names
-	defer func() { t.names = nil }()
-	features, err := t.Features(doc)
-	return features, names, err
+	reading, names, err := t.ReadNamed(doc)
+	return reading.Features, names, err
 }
 
 func (t *Tokenizer) readText(doc Document) error {
@@ -214,7 +255,7 @@ func (t *Tokenizer) distinct(features []Feature) []Feature {
 	clear(seen)
 	for _, f := range features {
 		const used = 1 << FeatureBits
-		i := int(uint64(f) * salt >> (shift & 63))
+		i := int(f * salt >> (shift & 63))
 		// One test for "neither empty nor f" leaves no branch to mispredict.
 		for min(seen[i], seen[i]^(f|used)) != 0 {
 			i = (i + 1) & (size - 1)

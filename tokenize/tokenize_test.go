@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
@@ -200,6 +201,6 @@ func FuzzFeatures(f *testing.F) {
 		if len(all) != len(want) || slices.ContainsFunc(all, func(f Feature) bool { return want[f] != 1 || described[f] == "" }) {
 			t.Errorf("describing gives other features: %v", described)
 		}
-		_ = features.Unpack(data) // must not panic
+		_ = new(store.Reading).Unpack(data) // must not panic
 	})
 }

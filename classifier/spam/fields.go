@@ -1,7 +1,7 @@
 package spam
 
 import (
-	"bytes"
+	"io"
 	"strconv"
 	"strings"
 
@@ -20,50 +20,25 @@ const (
 
 // RenamedPrefix goes before the name of an incoming field that could pass for
 // part of a stamp, so that it is neither trusted nor lost.
-const RenamedPrefix = "X-Chaff-Was-"
-
-const (
-	flagField   = "X-Spam-Flag"
-	statusField = "X-Spam-Status"
-	levelField  = "X-Spam-Level"
-	ownField    = "X-Chaff"
-)
-
-// names returns the names of the mode's fields, in the order of a stamp.
-func (m Mode) names() []string {
-	if m == Trial {
-		return []string{ownField}
-	}
-	return []string{flagField, statusField, levelField, ownField}
-}
+const RenamedPrefix = mail.RenamedPrefix
 
 // Renames reports whether an incoming field of this name gets RenamedPrefix.
 // One that has the prefix gets it again, so that renaming can be undone.
-func (m Mode) Renames(name string) bool { return m.renamesLine([]byte(name)) }
+func (m Mode) Renames(name string) bool { return mail.Renames([]byte(name), m == Trial) }
 
-// renamesLine is Renames for the field that starts a line. Mail programs allow
-// space before the colon, and some a fold.
-func (m Mode) renamesLine(line []byte) bool {
-	if !mail.HasPrefixFold(line, "x-") {
-		return false
+// Stamp writes a message with the judgement's fields at the top of its header,
+// below a mailbox's "From " line, and with the line ends of the line that
+// follows. Up to the first empty line, fields that mode renames get
+// RenamedPrefix. Every other byte is copied as it is.
+//
+// An indented first line would continue the stamp's last field. So it is set
+// off by an empty line, and X-Chaff says "separator=added".
+func (j Judgement) Stamp(w io.Writer, message classifier.Document, mode Mode) error {
+	var lines [][]byte
+	for _, f := range j.Fields(mode) {
+		lines = append(lines, []byte(f.Name+": "+f.Value))
 	}
-	if _, ok := cutPrefixFold(line, RenamedPrefix); ok {
-		return true
-	}
-	for _, name := range m.names() {
-		if rest, ok := cutPrefixFold(line, name); ok {
-			rest = bytes.TrimLeft(rest, " \t\r")
-			return len(rest) == 0 || rest[0] == ':' || rest[0] == '\n'
-		}
-	}
-	return false
-}
-
-func cutPrefixFold(b []byte, prefix string) (rest []byte, ok bool) {
-	if len(b) < len(prefix) || !bytes.EqualFold(b[:len(prefix)], []byte(prefix)) {
-		return b, false
-	}
-	return b[len(prefix):], true
+	return mail.Stamp(w, mail.Message{Data: message.Data, Large: message.Large}, lines, mode == Trial)
 }
 
 // A Field is a header field. Its value is one line of printable ASCII.
@@ -74,7 +49,7 @@ type Field struct {
 // Fields returns the fields of the stamp, for a program that edits the header
 // in its own way.
 func (j Judgement) Fields(mode Mode) []Field {
-	own := Field{ownField, j.String()}
+	own := Field{mail.OwnField, j.String()}
 	if mode == Trial {
 		return []Field{own}
 	}
@@ -83,9 +58,9 @@ func (j Judgement) Fields(mode Mode) []Field {
 		flag, answer = "YES", "Yes"
 	}
 	return []Field{
-		{flagField, flag},
-		{statusField, answer + ", score=" + decimal(j.Points, 1) + " required=" + decimal(Required, 1) + " tests=" + j.Symbol()},
-		{levelField, strings.Repeat("*", max(0, int(min(j.Points, MaxPoints))))},
+		{mail.FlagField, flag},
+		{mail.StatusField, answer + ", score=" + decimal(j.Points, 1) + " required=" + decimal(Required, 1) + " tests=" + j.Symbol()},
+		{mail.LevelField, strings.Repeat("*", max(0, int(min(j.Points, MaxPoints))))},
 		own,
 	}
 }

@@ -28,7 +28,8 @@ func Filter(w io.Writer, r io.Reader, model Classifier, mode Mode) (Judgement, e
 	if _, err := io.Copy(&message, r); err != nil {
 		return Judgement{}, fmt.Errorf("reading the message: %w", err)
 	}
-	doc := documentOf(&message)
+	var doc classifier.Document
+	doc.Data, doc.Large = message.Content()
 	j, err := Judge(model, doc)
 	if err != nil {
 		return Judgement{}, err
@@ -41,9 +42,4 @@ func Filter(w io.Writer, r io.Reader, model Classifier, mode Mode) (Judgement, e
 		return Judgement{}, fmt.Errorf("writing the message: %w", err)
 	}
 	return j, nil
-}
-
-func documentOf(b *spool.Buffer) classifier.Document {
-	data, large := b.Content()
-	return classifier.Document{Data: data, Large: large}
 }

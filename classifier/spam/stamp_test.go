@@ -31,7 +31,7 @@ func takeOff(t testing.TB, stamped []byte) []byte {
 	}
 	original, rest := bytes.Clone(envelope), stamped[len(envelope)+len(stamp):]
 	inHeader := !bytes.Contains(stamp, []byte("separator=added"))
-	if inHeader && indented(rest) {
+	if inHeader && len(bytes.TrimLeft(rest, " \t")) < len(rest) {
 		t.Fatalf("the message continues the stamp: %.300q", stamped)
 	}
 	for line := range bytes.Lines(rest) {
@@ -65,23 +65,23 @@ func checkRoundTrip(t testing.TB, model Classifier, message []byte) []byte {
 	if got := takeOff(t, twice); !bytes.Equal(got, once) {
 		t.Fatalf("taking off the second stamp gives\n%.300q, want\n%.300q", got, once)
 	}
-	testkit.Check(t, Unstamped(classifier.Document{Data: once}, func(doc classifier.Document) (err error) {
+	testkit.Check(t, mail.Original(mail.Message{Data: once}, func(doc mail.Message) (err error) {
 		if doc.Large != nil {
 			doc.Data, err = io.ReadAll(doc.Large)
 		}
-		if !bytes.Equal(doc.Data, message) {
-			t.Fatalf("Unstamped gives\n%.300q, want\n%.300q", doc.Data, message)
+		if !bytes.Contains(message, []byte("X-Chaff: ")) && !bytes.Equal(doc.Data, message) {
+			t.Fatalf("Original gives\n%.300q, want\n%.300q", doc.Data, message)
 		}
 		return err
 	}))
-	if !bytes.Contains(message, []byte("X-Chaff: ")) && first.Result.LogOdds() != second.Result.LogOdds() {
+	if first.Result.LogOdds() != second.Result.LogOdds() || !readAlike(t, message, twice) {
 		t.Fatalf("the stamp moved the log odds of %.300q from %v to %v", message, first.Result.LogOdds(), second.Result.LogOdds())
 	}
 	return once
 }
 
 // readAlike reports whether a model finds the same identity and features in two
-// messages, with no help from Unstamped.
+// messages.
 func readAlike(t testing.TB, a, b []byte) bool {
 	m, err := classifier.New(classifier.Settings{})
 	testkit.Check(t, err)
@@ -155,7 +155,7 @@ func TestRandomHeaders(t *testing.T) {
 	model := mailtest.Open(t, mailtest.Model(t))
 	pieces := []string{
 		"\n", "\n", "\r\n", "\r", " ", "\t", ":", ": ", "From ", ">", "X-Spam-Flag", "x-spam-status", "X-SPAM-LEVEL", "X-Chaff",
-		RenamedPrefix, "Subject: prize\n", "lunch", separatorNote, "\xef\xbb\xbf",
+		RenamedPrefix, "Subject: prize\n", "lunch", "; separator=added", "\xef\xbb\xbf",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
@@ -181,7 +181,7 @@ func TestForgedStampHidesNothing(t *testing.T) {
 		"X-Chaff: ham; separator=added\n\nX-Junk: text that a reader sees\n",
 		"X-Spam-Flag: NO\nSubject: prize\n\nbody",
 	} {
-		testkit.Check(t, Unstamped(classifier.Document{Data: []byte(message)}, func(doc classifier.Document) error {
+		testkit.Check(t, mail.Original(mail.Message{Data: []byte(message)}, func(doc mail.Message) error {
 			if string(doc.Data) != message {
 				t.Errorf("%q is read as %q", message, doc.Data)
 			}
@@ -194,8 +194,7 @@ func TestCorporaRoundTrip(t *testing.T) {
 	model := mailtest.Open(t, mailtest.Model(t))
 	for _, name := range []string{"spamassassin", "recent-spam", "enron1", "enron2", "enron3", "mime"} {
 		testkit.Files(t, name, func(path string, message []byte) {
-			// The MIME samples include files that are malformed on purpose.
-			if stamped := checkRoundTrip(t, model, message); name != "mime" && !readAlike(t, message, stamped) {
+			if stamped := checkRoundTrip(t, model, message); !readAlike(t, message, stamped) {
 				t.Errorf("%s: the stamp changed the identity or the features", path)
 			}
 		})

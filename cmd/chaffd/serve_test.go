@@ -12,7 +12,6 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server/servertest"
-	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/mailtest"
 	"github.com/chaff/chaff/internal/testkit"
@@ -139,7 +138,7 @@ func TestSameVerdictOnCorpora(t *testing.T) {
 		testkit.Check(t, err)
 		lines := json.NewDecoder(strings.NewReader(string(out)))
 		for i := range some {
-			var got program.Result
+			var got struct{ Source, Verdict string }
 			if testkit.Check(t, lines.Decode(&got)); got.Verdict != verdicts[start+i] {
 				t.Errorf("%s: chaff classify gives %s, want %s", got.Source, got.Verdict, verdicts[start+i])
 			}

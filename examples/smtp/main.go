@@ -8,10 +8,12 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/emersion/go-smtp"
@@ -36,8 +38,8 @@ func main() {
 }
 
 func newServer(model spam.Classifier, dir string) *smtp.Server {
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
-		return session{model, dir}, nil
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		return session{conn, model, dir}, nil
 	}))
 	server.Domain = "localhost"
 	server.MaxMessageBytes = 64 << 20
@@ -46,6 +48,7 @@ func newServer(model spam.Classifier, dir string) *smtp.Server {
 }
 
 type session struct {
+	conn  *smtp.Conn
 	model spam.Classifier
 	dir   string
 }
@@ -58,7 +61,9 @@ func (session) Logout() error                        { return nil }
 // Data turns the server's own failures into temporary ones, so that the sender
 // keeps the message and tries again.
 func (s session) Data(message io.Reader) error {
-	err := s.deliver(message)
+	// SMTP requires this field, and it keeps a sender from posing as a local filter.
+	received := fmt.Sprintf("Received: from %q (%s) by localhost; %s\r\n", s.conn.Hostname(), s.conn.Conn().RemoteAddr(), time.Now().Format(time.RFC1123Z))
+	err := s.deliver(io.MultiReader(strings.NewReader(received), message))
 	if refusal, ok := errors.AsType[*smtp.SMTPError](err); ok {
 		return refusal
 	}

@@ -127,8 +127,8 @@ func withLineFeeds(buf *[]byte, text []byte) []byte {
 	}
 	out := (*buf)[:0]
 	for ; i >= 0; i = bytes.IndexByte(text, '\r') {
-		out = append(out, text[:i]...)
-		if text = text[i+1:]; len(text) == 0 || text[0] != '\n' && text[0] != '\r' {
+		out, text = append(out, text[:i]...), text[i+1:]
+		if len(text) == 0 || text[0] != '\n' && text[0] != '\r' {
 			out = append(out, '\r')
 		}
 	}
@@ -162,7 +162,8 @@ func (w encodedWord) appendDecoded(dst []byte) []byte {
 	for text, more := w.text, true; more; {
 		var piece []byte
 		piece, text, more = bytes.Cut(text, []byte("_"))
-		if dst = appendUnescaped(dst, piece, '='); more {
+		dst = appendUnescaped(dst, piece, '=')
+		if more {
 			dst = append(dst, ' ')
 		}
 	}

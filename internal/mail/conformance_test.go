@@ -69,7 +69,8 @@ func referenceTexts(r io.Reader) (texts []string, ok bool) {
 			return typeErr
 		case mediaType == "message/rfc822":
 			inner, ok := referenceTexts(e.Body)
-			if texts = append(texts, inner...); !ok {
+			texts = append(texts, inner...)
+			if !ok {
 				return io.ErrUnexpectedEOF
 			}
 		case strings.HasPrefix(mediaType, "text/") || strings.HasPrefix(mediaType, "message/"):

@@ -77,12 +77,7 @@ func (h *Header) Get(name string) []byte {
 func BeginsWithHeader(b []byte) bool {
 	var h Header
 	h.Parse(b)
-	for _, f := range h.Fields {
-		if usualName(f.Name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(h.Fields, func(f Field) bool { return usualName(f.Name) })
 }
 
 // envelopeSize measures what stores put before the first field.
@@ -135,7 +130,7 @@ func fieldEnd(b []byte, at int) (end int, name []byte, colon int) {
 		if b[at] == ' ' || b[at] == '\t' {
 			continue
 		}
-		if name, colon = fieldName(b[at:]); name != nil {
+		if name, colon := fieldName(b[at:]); name != nil {
 			return at, name, colon
 		}
 		if !strayParameter(b, at) {

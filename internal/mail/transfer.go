@@ -85,8 +85,8 @@ func unhex(c byte) byte {
 	if c-'0' < 10 {
 		return c - '0'
 	}
-	if c |= 0x20; c-'a' < 6 {
-		return c - 'a' + 10
+	if lower(c)-'a' < 6 {
+		return lower(c) - 'a' + 10
 	}
 	return 0xff
 }

@@ -13,7 +13,8 @@ func appendUTF7(dst, src []byte) []byte {
 	var units []byte
 	for {
 		plain, rest, found := bytes.Cut(src, []byte("+"))
-		if dst = append(dst, plain...); !found {
+		dst = append(dst, plain...)
+		if !found {
 			return dst
 		}
 		n := 0

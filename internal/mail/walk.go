@@ -171,7 +171,8 @@ func (w *Walker) readHeader(depth int, message, digest bool) *Part {
 	typeEnd := len(b)
 	b = appendParam(b, contentType, "charset")
 	charsetEnd := len(b)
-	if b = appendParam(b, h.Get("content-disposition"), "filename"); len(b) == charsetEnd {
+	b = appendParam(b, h.Get("content-disposition"), "filename")
+	if len(b) == charsetEnd {
 		b = appendParam(b, contentType, "name")
 	}
 	w.params = b

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/chaff/chaff/internal/testkit"
 )
 
 // textOf returns the words of a message's text parts, with "|" between parts.
@@ -132,18 +134,35 @@ func TestShortFileIsAnError(t *testing.T) {
 	}
 }
 
-func TestUnwrap(t *testing.T) {
-	const original = "Subject: offer\n\nbuy now\n"
-	report := mixed + "--b\n\nThis is spam.\n--b\nContent-Type: message/rfc822; x-spam-type=original\n\n" + original + "--b--\n"
-	if got := string(Unwrap([]byte(report))); got != original {
-		t.Errorf("got %q", got)
+func originalOf(message string) (got string) {
+	testkit.Must(0, Original(Message{Data: []byte(message)}, func(m Message) error {
+		got = string(m.Data)
+		return nil
+	}))
+	return got
+}
+
+func TestOnlyATrueReportIsUnwrapped(t *testing.T) {
+	const original, received = "Subject: offer\n\nbuy now\n", "Received: from a.example by mx.example.org\n"
+	report := testkit.Report(original)
+	for _, form := range []string{report, "Return-Path: <a@example.org>\n" + report, "X-Chaff: spam\n" + report, testkit.Report("X-Chaff: ham\n" + original)} {
+		if got := originalOf(form); got != original && got != original+"\n" {
+			t.Errorf("%q gives %q", form, got)
+		}
 	}
-	forward := strings.Replace(report, "; x-spam-type=original", "", 1)
-	if got := string(Unwrap([]byte(forward))); got != forward {
-		t.Errorf("an ordinary attached message was unwrapped to %q", got)
+	for name, forged := range map[string]string{
+		"delivered":       received + report,
+		"relayed":         strings.Replace(report, "Subject: report", received+"Subject: report", 1),
+		"with no trace":   report[strings.Index(report, "Subject: report"):],
+		"by another name": strings.Replace(report, "from localhost by", "from a.example by", 1),
+		"not marked":      strings.Replace(report, "; x-spam-type=original", "", 1),
+	} {
+		if got := originalOf(forged); got != forged {
+			t.Errorf("%s: unwrapped to %q", name, got)
+		}
 	}
-	if got, _ := textOf([]byte(report), nil); got != "This is spam.|buy now" {
-		t.Errorf("a wrapper hides text from the walker: %q", got)
+	if got := originalOf(testkit.Report(strings.ReplaceAll(report, "-b", "-c"))); !strings.Contains(got, "This is spam.") {
+		t.Errorf("a report inside a report was unwrapped to %q", got)
 	}
 }
 
@@ -151,6 +170,7 @@ func FuzzWalk(f *testing.F) {
 	for _, c := range messages {
 		f.Add([]byte(c.message))
 	}
+	f.Add([]byte(testkit.Report("Subject: x\n")))
 	f.Fuzz(func(t *testing.T, message []byte) {
 		before := bytes.Clone(message)
 		inMemory, _ := textOf(message, nil)
@@ -158,7 +178,7 @@ func FuzzWalk(f *testing.F) {
 			t.Errorf("in memory %q, from a file %q", inMemory, fromFile)
 		}
 		var d Decoder
-		d.AppendValue(nil, Unwrap(message))
+		d.AppendValue(nil, []byte(originalOf(string(message))))
 		if !bytes.Equal(message, before) {
 			t.Error("the message was changed")
 		}

@@ -76,7 +76,8 @@ func Map[Item, Result any](items iter.Seq[Item], size func(Item) int, work func(
 		}
 		todo <- next
 		queue = append(queue, next)
-		if next, bytes = (&chunk{done: make(chan struct{})}), 0; len(queue) == cap(todo) {
+		next, bytes = &chunk{done: make(chan struct{})}, 0
+		if len(queue) == cap(todo) {
 			finish()
 		}
 		if err != nil {

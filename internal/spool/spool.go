@@ -4,10 +4,12 @@ package spool
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 )
 
 // DefaultLimit is the size up to which a Buffer stays in memory by default.
@@ -24,13 +26,14 @@ type Buffer struct {
 	remove  string // a file that the system would not unlink while it is open
 }
 
+// Grow makes room in memory for n bytes, or as many as the limit allows.
+func (b *Buffer) Grow(n int) { b.tail = slices.Grow(b.tail, min(n, b.limit())) }
+
+func (b *Buffer) limit() int { return cmp.Or(b.Limit, DefaultLimit) }
+
 // Write appends p.
 func (b *Buffer) Write(p []byte) (int, error) {
-	limit := b.Limit
-	if limit == 0 {
-		limit = DefaultLimit
-	}
-	if len(b.tail)+len(p) <= limit {
+	if len(b.tail)+len(p) <= b.limit() {
 		b.tail = append(b.tail, p...)
 		return len(p), nil
 	}
@@ -50,7 +53,8 @@ func (b *Buffer) flush(p []byte) error {
 		if err != nil {
 			return fmt.Errorf("spooling large input (set TMPDIR to a writable folder): %w", err)
 		}
-		if b.file = file; os.Remove(file.Name()) != nil {
+		b.file = file
+		if os.Remove(file.Name()) != nil {
 			b.remove = file.Name()
 		}
 	}

@@ -93,3 +93,10 @@ func FindPython(module string) (python string, ok bool) {
 	}
 	return python, false
 }
+
+// Report returns a message inside a report, as SpamAssassin delivers it.
+func Report(message string) string {
+	return "Received: from localhost by mx.example.org\n\twith SpamAssassin (version 4.0.1);\n\tMon, 4 Jan 2027 09:00:00 +0000\n" +
+		"Subject: report\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nThis is spam.\n" +
+		"--b\nContent-Type: message/rfc822; x-spam-type=original\n\n" + message + "\n--b--\n"
+}

@@ -118,7 +118,8 @@ func (l *look) declare(css []byte) {
 		var name, value []byte
 		value, css = cutByte(css, ';')
 		name, value = cutByte(value, ':')
-		if name = bytes.TrimSpace(name); len(name) > len(buf) {
+		name = bytes.TrimSpace(name)
+		if len(name) > len(buf) {
 			continue
 		}
 		value = value[skipSpace(value, 0):]
@@ -133,10 +134,8 @@ func (l *look) declare(css []byte) {
 		case "font-size":
 			l.setFontSize(value)
 		case "font":
-			l.tiny = false
-			if n, _, ok := parseLength(value); ok && n == 0 {
-				l.tiny = true
-			}
+			n, _, ok := parseLength(value)
+			l.tiny = ok && n == 0
 		case "height", "max-height", "width", "max-width":
 			n, _, ok := parseLength(value)
 			flat = flat || ok && n == 0
@@ -269,7 +268,8 @@ func parseColor(value []byte) color {
 		if n < 0 {
 			return unknown
 		}
-		if c = c<<4 | n; len(value) == 3 {
+		c = c<<4 | n
+		if len(value) == 3 {
 			c = c<<4 | n
 		}
 	}

@@ -59,12 +59,9 @@ func (r *Reader) Read(html []byte, tag func([]Attribute)) Page {
 func (r *Reader) read(html []byte, tag func([]Attribute)) {
 	for len(html) > 0 {
 		if html[0] != '<' {
-			i := bytes.IndexByte(html, '<')
-			if i < 0 {
-				i = len(html)
-			}
-			r.text(html[:i])
-			html = html[i:]
+			text, _ := cutByte(html, '<')
+			r.text(text)
+			html = html[len(text):]
 			continue
 		}
 		switch {
@@ -169,7 +166,8 @@ func (r *Reader) end(name []byte) {
 		// Browsers ignore an end tag that reaches out of a table's cell, so the
 		// cell's background may go on.
 		stray := kind&(grid|cell) == 0 && slices.ContainsFunc(r.open[i:], func(e element) bool { return e.kind&cell != 0 })
-		if r.closeFrom(i); stray {
+		r.closeFrom(i)
+		if stray {
 			r.look.background = unknown
 		}
 		return

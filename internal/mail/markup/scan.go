@@ -29,7 +29,8 @@ func (r *Reader) scanTag(b []byte) (name, rest []byte) {
 		}
 		key := b[start:i]
 		var value []byte
-		if i = skipSpace(b, i); i < len(b) && b[i] == '=' {
+		i = skipSpace(b, i)
+		if i < len(b) && b[i] == '=' {
 			value, i = scanValue(b, skipSpace(b, i+1))
 		}
 		if len(r.attributes) < maxAttributes {
@@ -114,11 +115,9 @@ func (r *Reader) AppendText(dst, text []byte) []byte {
 // package html builds its table on first use, which a short-lived process feels.
 func (r *Reader) appendEntity(dst, entity []byte) []byte {
 	switch string(entity) {
-	case "&":
-		return append(dst, '&')
 	case "&nbsp;":
 		return append(dst, ' ')
-	case "&amp;":
+	case "&", "&amp;":
 		return append(dst, '&')
 	}
 	text, ok := r.entities[string(entity)]

@@ -88,7 +88,8 @@ func (s *stylesheet) apply(l *look, element uint64, mark byte, names []byte) (co
 		if len(r.declarations) > s.budget {
 			return true
 		}
-		if s.budget -= len(r.declarations); r.element == 0 || r.element == element {
+		s.budget -= len(r.declarations)
+		if r.element == 0 || r.element == element {
 			l.declare(r.declarations)
 		}
 		conditional = conditional || r.conditional

@@ -11,10 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/tokenize"
 )
 
 type classifyOptions struct {
@@ -24,7 +22,6 @@ type classifyOptions struct {
 	json      bool
 	is        string
 	uncertain int
-	filters   bool // the model is for mail, and is judged as the filter judges it
 }
 
 func classifyCommand() *cli.Command {
@@ -74,7 +71,7 @@ type verdict struct {
 
 func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 	info := m.Info()
-	o.is, o.filters = corpus.NormalLabel(o.is), info.Settings.Kind == tokenize.Mail
+	o.is = corpus.NormalLabel(o.is)
 	if known := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}; o.base == "" && info.Documents[o.is] == 0 && !slices.Contains(known, o.is) {
 		return fmt.Errorf("--is names %q, but the model holds %s", o.is, tally(info.Documents))
 	}
@@ -89,11 +86,13 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 				return err
 			}
 		}
-		if matched = matched || v.matches; o.uncertain == 0 {
+		matched = matched || v.matches
+		if o.uncertain == 0 {
 			_, err := out.Write(v.line)
 			return err
 		}
-		if doubtful = append(doubtful, v); len(doubtful)/2 > o.uncertain {
+		doubtful = append(doubtful, v)
+		if len(doubtful)/2 > o.uncertain {
 			doubtful = mostUncertain(doubtful, o.uncertain)
 		}
 		return nil
@@ -108,38 +107,36 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 }
 
 func (o *classifyOptions) judge(m *classifier.Model, doc corpus.Document) (v verdict, err error) {
-	var j spam.Judgement
-	if o.filters {
-		j, err = spam.Judge(m, doc.Document, o.priors...)
-	} else {
-		j.Result, err = m.Classify(doc.Document, o.priors...)
-		j.Verdict, j.Reason = j.Result.Verdict(), j.Result.Reason()
-	}
+	result, err := m.Classify(doc.Document, o.priors...)
 	if err != nil {
 		return v, err
 	}
-	result := j.Result
-	if v.matches = j.Verdict == o.is; o.uncertain > 0 {
+	v.matches = result.Verdict() == o.is
+	if o.uncertain > 0 {
 		v.entropy = result.Entropy()
 	}
 	if o.json {
-		object := program.NewResult(doc.Source, result)
-		object.Verdict, object.Reason = j.Verdict, j.Reason
-		v.line, err = jsonLine(object)
+		v.line, err = sourcedLine(doc.Source, result)
 		return v, err
 	}
 	if o.options.KeepCells {
-		v.line = sheetRow(doc, j)
+		v.line = sheetRow(doc, result)
 		return v, nil
 	}
-	line := append(make([]byte, 0, 32+len(doc.Source)), printable(j.Verdict)...)
+	line := append(make([]byte, 0, 32+len(doc.Source)), printable(result.Verdict())...)
 	line = strconv.AppendFloat(append(line, '\t'), result.Probability(result.Label), 'f', 4, 64)
 	line = append(append(line, '\t'), printable(doc.Source)...)
-	if j.Reason != "" {
-		line = append(line, "\t"+printable(cmp.Or(result.Label, "none"))+": "+j.Reason...)
+	if reason := result.Reason(); reason != "" {
+		line = append(line, "\t"+printable(cmp.Or(result.Label, "none"))+": "+reason...)
 	}
 	v.line = append(line, '\n')
 	return v, nil
+}
+
+// sourcedLine returns a result as a line of JSON that names its document.
+func sourcedLine[R classifier.Result | classifier.Explanation](source string, result R) ([]byte, error) {
+	line, err := program.Join(map[string]string{"source": source}, result)
+	return append(line, '\n'), err
 }
 
 func mostUncertain(verdicts []verdict, n int) []verdict {

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/cmd/internal/program"
+	"github.com/chaff/chaff/models"
 )
 
 // exitError is the exit code of a failure, in every command but filter.
@@ -130,6 +131,8 @@ func withFlags(advice string) string {
 		"Options.LabelColumn", "--label-column",
 		"Options.TextColumns", "--text-column",
 		"Settings.Kind", "--kind",
+		models.ErrReplica.Error(), models.ErrReplica.Error()+": send each message to chaffd instead, with spamc -L or a POST to /learn; "+
+			"or, to leave the cluster, stop chaffd and run chaffd --detach",
 	).Replace(advice)
 }
 

@@ -149,12 +149,16 @@ func (e *evaluation) readSet(list []corpus.Source) (set *eval.Set, err error) {
 
 func writeScores(w io.Writer, scores []eval.Score) error {
 	type scored struct {
-		program.Result
-		Truth string `json:"truth"`
+		Source        string             `json:"source"`
+		Label         string             `json:"label"`
+		Verdict       string             `json:"verdict"`
+		Reason        string             `json:"reason,omitempty"`
+		Probabilities map[string]float64 `json:"probabilities"`
+		LogOdds       float64            `json:"log_odds"`
+		Truth         string             `json:"truth"`
 	}
 	for _, s := range scores {
-		result := program.Result{Source: s.Source, Label: s.Label, Verdict: s.Verdict, Reason: s.Reason(), Probabilities: s.Probabilities(), LogOdds: s.LogOdds()}
-		if err := json.NewEncoder(w).Encode(scored{result, s.Truth}); err != nil {
+		if err := json.NewEncoder(w).Encode(scored{s.Source, s.Label, s.Verdict, s.Reason(), s.Probabilities(), s.LogOdds(), s.Truth}); err != nil {
 			return err
 		}
 	}

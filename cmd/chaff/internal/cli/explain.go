@@ -3,13 +3,13 @@ package cli
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
 )
 
@@ -37,11 +37,15 @@ Examples:
 		Action: func(*cli.Context) error {
 			return model.view(func(m *classifier.Model) error {
 				var gap []string
-				return each(input.read(m.Info().Settings.Kind, false), func(doc corpus.Document) (classifier.Explanation, error) {
+				return each(input.read(m.Settings().Kind, false), func(doc corpus.Document) (classifier.Explanation, error) {
 					return m.Explain(doc.Document, priors...)
 				}, func(doc corpus.Document, e classifier.Explanation) error {
 					if asJSON {
-						return printJSON(program.NewExplanation(doc.Source, e))
+						line, err := sourcedLine(doc.Source, e)
+						if err == nil {
+							_, err = os.Stdout.Write(line)
+						}
+						return err
 					}
 					lines := append(gap, explanationLines(doc.Source, e)...)
 					gap = []string{""}

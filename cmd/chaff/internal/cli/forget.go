@@ -8,8 +8,6 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mail"
-	"github.com/chaff/chaff/tokenize"
 )
 
 type forgetter struct {
@@ -58,7 +56,8 @@ func (f *forgetter) run() error {
 		if known[i] {
 			continue
 		}
-		if unknown++; unknown <= maxListed {
+		unknown++
+		if unknown <= maxListed {
 			lines = append(lines, printable(name)+": unknown to the model")
 		}
 	}
@@ -70,11 +69,7 @@ func (f *forgetter) run() error {
 }
 
 func (f *forgetter) collect(m *classifier.Model) error {
-	kind := m.Info().Settings.Kind
-	return each(f.read(kind, false), func(doc corpus.Document) (classifier.Document, error) {
-		if kind == tokenize.Mail {
-			doc.Data = mail.Unwrap(doc.Data) // as it was for learning
-		}
+	return each(f.read(m.Settings().Kind, false), func(doc corpus.Document) (classifier.Document, error) {
 		return m.Digest(doc.Document)
 	}, func(doc corpus.Document, digested classifier.Document) error {
 		digested.Digest.Packed = nil // the identity is enough

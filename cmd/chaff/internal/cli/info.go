@@ -21,6 +21,7 @@ type infoJSON struct {
 	Learned   time.Time      `json:"last_learning,omitzero"`
 	Exported  bool           `json:"exported"`
 	Replica   bool           `json:"replica"`
+	Outdated  bool           `json:"outdated"`
 	Ready     bool           `json:"ready"`
 	Reason    string         `json:"reason,omitempty"`
 }
@@ -61,7 +62,7 @@ func infoCommand() *cli.Command {
 				info.Path, info.Format,
 				settingsJSON{string(s.Kind), s.Method, s.Language, s.Smoothing, s.SpamCutoff, s.HamCutoff, s.MinProbability, s.MaxSize},
 				info.Documents, info.Features, info.Size, info.Dropped, info.Learned,
-				info.Exported, info.Position.Stream != "", info.NotReady == "", info.NotReady,
+				info.Exported, info.Replica, info.Outdated, info.NotReady == "", info.NotReady,
 			})
 		},
 	}
@@ -74,8 +75,8 @@ func infoLines(info models.Info) (lines []string) {
 	switch {
 	case info.Exported:
 		format += ", exported: counts only"
-	case info.Position.Stream != "":
-		format += fmt.Sprintf(", a replica at position %d", info.Position.Sequence)
+	case info.Replica:
+		format += fmt.Sprintf(", a replica at position %d", info.Position)
 	}
 	row("path", printable(info.Path))
 	row("format", format)
@@ -90,6 +91,9 @@ func infoLines(info models.Info) (lines []string) {
 	row("size", size)
 	if !info.Learned.IsZero() {
 		row("last learning", info.Learned.Format("2006-01-02 15:04:05 MST"))
+	}
+	if info.Outdated {
+		row("retraining", "would gain: an earlier release read its documents, so train it on them again")
 	}
 	if info.NotReady == "" {
 		row("ready", "yes")

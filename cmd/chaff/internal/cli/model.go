@@ -43,15 +43,7 @@ func (m *modelFlags) open() (*models.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	info, err := base.Info()
-	if err != nil {
-		return nil, err
-	}
-	personal, err := models.OpenOrNew(path, info.Settings)
-	if err != nil {
-		return nil, err
-	}
-	return personal.Over(base), nil
+	return models.OpenPersonal(path, base)
 }
 
 func openExisting(path string) (*models.File, error) {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
 )
 
@@ -33,10 +33,10 @@ func (s *sheet) admit(out io.Writer, doc corpus.Document) error {
 	return nil
 }
 
-func sheetRow(doc corpus.Document, j spam.Judgement) []byte {
+func sheetRow(doc corpus.Document, r classifier.Result) []byte {
 	_, cells := ownColumns(doc)
-	probability := strconv.FormatFloat(j.Result.Probability(j.Result.Label), 'f', 4, 64)
-	return csvLine(cells, j.Verdict, probability, j.Result.Label, j.Reason)
+	probability := strconv.FormatFloat(r.Probability(r.Label), 'f', 4, 64)
+	return csvLine(cells, r.Verdict(), probability, r.Label, r.Reason())
 }
 
 // ownColumns returns what stands for a document in a sheet.

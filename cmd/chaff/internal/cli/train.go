@@ -180,6 +180,12 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 	if r.Kept > 0 {
 		lines = append(lines, fmt.Sprintf("%s kept the label that a correction gave.", plural(r.Kept, "document")))
 	}
+	if r.Skipped > 0 {
+		lines = append(lines, fmt.Sprintf("Left out %s that the size cap has forgotten before (see --max-size).", plural(r.Skipped, "document")))
+	}
+	if r.Updated > 0 {
+		lines = append(lines, fmt.Sprintf("Renewed the features of %s.", plural(r.Updated, "known document")))
+	}
 	if r.Dropped > 0 {
 		lines = append(lines, fmt.Sprintf("Forgot the %s of least use to stay within the size cap of %s (see --max-size).",
 			plural(r.Dropped, "document"), sizeText(info.Settings.MaxSize)))

@@ -143,7 +143,7 @@ func (r replica) install(at position, fetch func(io.Writer) error) (kept string,
 		if path == r.shared() {
 			to.tally = uint64(len(coming)-1) * to.weight()
 		}
-		return models.Install(path, to.stored(), m)
+		return overwrite(path, to.stored(), m)
 	})
 }
 

@@ -54,6 +54,9 @@ func (c change) check() error {
 	if err == nil {
 		_, err = server.Apply(m, c.label, &c.digest)
 	}
+	if errors.Is(err, classifier.ErrNoText) { // the real model may know the ID
+		return nil
+	}
 	return err
 }
 

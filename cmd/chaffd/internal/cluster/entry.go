@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -61,12 +61,12 @@ func (s stamp) weight() uint64 {
 	return s.sequence + 1
 }
 
-func (s stamp) stored() models.Position {
-	return models.Position{Stream: fmt.Sprintf("%s/%d", s.tag(), s.tally), Sequence: s.sequence}
+func (s stamp) stored() store.Position {
+	return store.Position{Stream: fmt.Sprintf("%s/%d", s.tag(), s.tally), Sequence: s.sequence}
 }
 
 // parseStamp reverses stored. It returns zero for a file that is no replica.
-func parseStamp(p models.Position) stamp {
+func parseStamp(p store.Position) stamp {
 	tag, tally, _ := strings.Cut(p.Stream, "/")
 	at, ok := parsePosition(position{sequence: p.Sequence}.id(), tag)
 	n, err := strconv.ParseUint(tally, 10, 64)
@@ -88,12 +88,14 @@ type change struct {
 	digest      tokenize.Digest
 }
 
-// A change is encoded as changeFormat, a byte that is 1 for the textbook
-// method, the tokenizer's version in four big-endian bytes and the identity;
-// the user, label, kind and language, each after its length as a varint; and
-// the packed features.
+// A change is encoded as changeFormat, a byte of flags, the reading's version
+// in four big-endian bytes and the identity; the user, label, kind and language,
+// each after its length as a varint; and the packed reading. Format 1 is the same
+// but for flagNamed.
 const (
-	changeFormat = 1
+	changeFormat = 2
+	flagTextbook = 1
+	flagNamed    = 2
 	fixedSize    = 6 + len(tokenize.Identity{})
 )
 
@@ -109,7 +111,10 @@ func (c *change) texts() [4]*string {
 func (c change) encode() []byte {
 	b := []byte{changeFormat, 0}
 	if c.digest.Settings.Textbook {
-		b[1] = 1
+		b[1] |= flagTextbook
+	}
+	if c.digest.Named {
+		b[1] |= flagNamed
 	}
 	b = append(binary.BigEndian.AppendUint32(b, uint32(c.digest.Version)), c.digest.Identity[:]...)
 	for _, text := range c.texts() {
@@ -122,10 +127,11 @@ func decodeChange(b []byte) (c change, err error) {
 	switch {
 	case len(b) > 0 && b[0] > changeFormat:
 		return change{}, errNewer
-	case len(b) < fixedSize || b[0] != changeFormat || b[1] > 1 || b[2] > math.MaxInt8:
+	case len(b) < fixedSize || b[0] == 0 || b[1] > flagTextbook|flagNamed || b[2] > math.MaxInt8:
 		return change{}, errMalformed
 	}
-	c.digest.Settings.Textbook, c.digest.Version = b[1] == 1, int(binary.BigEndian.Uint32(b[2:]))
+	c.digest.Settings.Textbook, c.digest.Named = b[1]&flagTextbook != 0, b[1]&flagNamed != 0
+	c.digest.Version = int(binary.BigEndian.Uint32(b[2:]))
 	c.digest.Identity, b = tokenize.Identity(b[6:fixedSize]), b[fixedSize:]
 	for _, text := range c.texts() {
 		size, n := binary.Uvarint(b)

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/internal/testkit"
-	"github.com/chaff/chaff/models"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -15,9 +15,16 @@ func TestTheEncodingOfAChange(t *testing.T) {
 		Identity: tokenize.Identity([]byte("0123456789abcdef")), Version: 258, Packed: []byte{0, 0},
 		Settings: tokenize.Settings{Kind: tokenize.Text, Textbook: true, Language: "french"},
 	}}
-	const want = "\x01\x01\x00\x00\x01\x020123456789abcdef\x03ann\x04spam\x04text\x06french\x00\x00"
+	const want = "\x02\x01\x00\x00\x01\x020123456789abcdef\x03ann\x04spam\x04text\x06french\x00\x00"
 	if got := c.encode(); string(got) != want || !reflect.DeepEqual(testkit.Must(decodeChange(got)), c) {
 		t.Errorf("got %q", got)
+	}
+	if got := testkit.Must(decodeChange([]byte("\x01" + want[1:]))); !reflect.DeepEqual(got, c) {
+		t.Errorf("format 1 gave %+v", got)
+	}
+	c.digest.Named = true
+	if got := testkit.Must(decodeChange(c.encode())); !reflect.DeepEqual(got, c) {
+		t.Errorf("got %+v", got)
 	}
 	if _, err := decodeChange([]byte{changeFormat + 1}); !errors.Is(err, errNewer) {
 		t.Errorf("a later format gave %v", err)
@@ -46,7 +53,7 @@ func FuzzParseStamp(f *testing.F) {
 		f.Add(stream, uint64(7))
 	}
 	f.Fuzz(func(t *testing.T, stream string, sequence uint64) {
-		s := parseStamp(models.Position{Stream: stream, Sequence: sequence})
+		s := parseStamp(store.Position{Stream: stream, Sequence: sequence})
 		if again := parseStamp(s.stored()); again != s || s.origin != "" && s.sequence != sequence {
 			t.Errorf("%+v came back as %+v", s, again)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/models"
 )
 
@@ -42,9 +43,39 @@ func open(path string, use func(*models.File) error) error {
 	return use(f)
 }
 
-func stampOf(f *models.File) (stamp, error) {
-	info, err := f.Info()
-	return parseStamp(info.Position), err
+// follow is f.Update for a replica. It stores the position together with the
+// change, and does nothing if the file is already there or further in that
+// stream. From then on the file refuses other changes, until it is given the
+// zero position.
+func follow(f *models.File, to store.Position, change func(*classifier.Model) error) error {
+	return f.Update(func(m *classifier.Model) error {
+		if !store.Of(m).Follow(to) {
+			return nil
+		}
+		return change(m)
+	})
+}
+
+// overwrite makes the file at path a replica that holds m at a position.
+func overwrite(path string, at store.Position, m *classifier.Model) error {
+	f, err := models.OpenOrNew(path, classifier.Settings{})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // the change is saved when it is made
+	return f.Update(func(old *classifier.Model) error {
+		store.Of(old).Position = at
+		store.Of(old).Install(store.Of(m).Snapshot())
+		return nil
+	})
+}
+
+func stampOf(f *models.File) (s stamp, err error) {
+	err = f.View(func(m *classifier.Model) error {
+		s = parseStamp(store.Of(m).Position)
+		return nil
+	})
+	return s, err
 }
 
 func stampAt(path string) (s stamp, err error) {
@@ -57,8 +88,8 @@ func stampAt(path string) (s stamp, err error) {
 
 func unchanged(*classifier.Model) error { return nil }
 
-func restamp(path string, to models.Position) error {
-	return open(path, func(f *models.File) error { return f.Follow(to, unchanged) })
+func restamp(path string, to store.Position) error {
+	return open(path, func(f *models.File) error { return follow(f, to, unchanged) })
 }
 
 // survey finds the files' condition and stamp. If a crash came between a
@@ -135,7 +166,7 @@ func (r replica) apply(from stamp, e entry) (stamp, result, error) {
 				}
 				next.tally += next.weight() - old.weight()
 			}
-			err := f.Follow(next.stored(), func(m *classifier.Model) (err error) {
+			err := follow(f, next.stored(), func(m *classifier.Model) (err error) {
 				if err := r.expect(from); err != nil {
 					return err
 				}
@@ -153,7 +184,7 @@ func (r replica) apply(from stamp, e entry) (stamp, result, error) {
 	}
 	if err == nil && (c.user != "" || done.refusal != nil) {
 		err = r.store.Write("", func(f *models.File) error {
-			return f.Follow(to.stored(), func(*classifier.Model) error { return r.expect(from) })
+			return follow(f, to.stored(), func(*classifier.Model) error { return r.expect(from) })
 		})
 	}
 	if err != nil {
@@ -175,7 +206,7 @@ func (r replica) enlist(origin string) error {
 		return err
 	}
 	to := stamp{beginning(origin), uint64(len(paths))}.stored()
-	if err := r.store.Write("", func(f *models.File) error { return f.Follow(to, unchanged) }); err != nil {
+	if err := r.store.Write("", func(f *models.File) error { return follow(f, to, unchanged) }); err != nil {
 		return err
 	}
 	for _, path := range paths {
@@ -193,13 +224,13 @@ func (r replica) enlist(origin string) error {
 
 // Detach turns a host's replicas into ordinary models, which can be trained
 // and which can seed a new cluster. No Node may be using them.
-func Detach(store *server.Store) error {
-	paths, err := store.Personal()
+func Detach(files *server.Store) error {
+	paths, err := files.Personal()
 	if err != nil {
 		return err
 	}
-	for _, path := range append([]string{store.Path("")}, paths...) {
-		if err := restamp(path, models.Position{}); err != nil {
+	for _, path := range append([]string{files.Path("")}, paths...) {
+		if err := restamp(path, store.Position{}); err != nil {
 			return err
 		}
 	}

@@ -1,43 +1,46 @@
 package httpapi
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 func (s *Server) classify(w http.ResponseWriter, who server.Request, in *input) error {
-	v, err := s.core.Classify(who, in.doc, nil, in.priors()...)
-	if err == nil {
-		body := result{Result: program.NewResult("", v.Result)}
-		body.Score = amend(&body.Result, v)
-		reply(w, http.StatusOK, body)
+	j, err := s.core.Judge(who, in.doc, nil, in.priors()...)
+	if err != nil {
+		return err
 	}
-	return err
+	return s.replyScored(w, j, j.Result)
 }
 
 func (s *Server) explain(w http.ResponseWriter, who server.Request, in *input) error {
 	var e classifier.Explanation
-	v, err := s.core.Classify(who, in.doc, &e, in.priors()...)
+	j, err := s.core.Judge(who, in.doc, &e, in.priors()...)
+	if err != nil {
+		return err
+	}
+	return s.replyScored(w, j, e)
+}
+
+// replyScored sends a result, with its points if the model is a spam filter: one
+// for mail that has the class spam, or may be yet to get it.
+func (s *Server) replyScored(w http.ResponseWriter, j spam.Judgement, result json.Marshaler) error {
+	points, classes := map[string]float64{}, j.Result.Probabilities()
+	_, hasSpam := classes[classifier.Spam]
+	if (hasSpam || len(classes) == 0 || len(classes) == 1 && j.Result.Label == classifier.Ham) && s.core.ReadsMail() {
+		points["score"] = j.Points
+	}
+	body, err := program.Join(result, points)
 	if err == nil {
-		body := explanation{Explanation: program.NewExplanation("", e)}
-		body.Score = amend(&body.Result, v)
 		reply(w, http.StatusOK, body)
 	}
 	return err
-}
-
-// amend gives r the verdict that the other protocols give, and returns the
-// points if the model is a spam filter.
-func amend(r *program.Result, v server.Verdict) *float64 {
-	if !v.OfSpam {
-		return nil
-	}
-	r.Verdict, r.Reason = v.Verdict, v.Reason
-	return &v.Points
 }
 
 func (s *Server) learn(w http.ResponseWriter, who server.Request, in *input) error {

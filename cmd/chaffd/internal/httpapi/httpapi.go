@@ -20,7 +20,6 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
-	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/models"
 )
 
@@ -123,7 +122,7 @@ func statusOf(err error) int {
 		return http.StatusRequestTimeout
 	case is(server.ErrTooLarge):
 		return http.StatusRequestEntityTooLarge
-	case is(server.ErrRequest), is(classifier.ErrLabel):
+	case is(server.ErrRequest), is(classifier.ErrLabel), is(classifier.ErrNoText):
 		return http.StatusBadRequest
 	case is(classifier.ErrReadOnly), is(models.ErrReplica):
 		return http.StatusConflict
@@ -164,17 +163,9 @@ type (
 		Outcome server.Outcome `json:"outcome"`
 		Changed bool           `json:"changed"`
 	}
-	result struct {
-		program.Result
-		Score *float64 `json:"score,omitempty"`
-	}
-	explanation struct {
-		program.Explanation
-		Score *float64 `json:"score,omitempty"`
-	}
 )
 
-func reply[Body failure | status | change | result | explanation](w http.ResponseWriter, code int, body Body) {
+func reply[Body failure | status | change | json.RawMessage](w http.ResponseWriter, code int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(code)

@@ -29,6 +29,16 @@ type session struct {
 	renamedSize int
 }
 
+// begun returns the message. The mail server adds a Received field but does not
+// show it, so one stands in for it: without, a sender could pose as a local filter.
+func (s *session) begun() *server.Message {
+	if s.message == nil {
+		s.message = s.core.NewMessage()
+		_, _ = s.message.Write([]byte("Received: by localhost\r\n")) // the next write reports any error
+	}
+	return s.message
+}
+
 // MailFrom lets the mail of users who have logged in go unseen.
 func (s *session) MailFrom(_, _ string, m milter.Modifier) (*milter.Response, error) {
 	s.reset()
@@ -40,7 +50,8 @@ func (s *session) MailFrom(_, _ string, m milter.Modifier) (*milter.Response, er
 
 func (s *session) Header(name, value string, m milter.Modifier) (*milter.Response, error) {
 	if name := strings.TrimRight(name, " \t"); s.core.Mode.Renames(name) {
-		if s.renamedSize += len(name) + len(value); s.renamedSize <= maxRenamed {
+		s.renamedSize += len(name) + len(value)
+		if s.renamedSize <= maxRenamed {
 			s.renamed = append(s.renamed, spam.Field{Name: name, Value: value})
 		}
 	}
@@ -61,10 +72,7 @@ func (s *session) BodyChunk(chunk []byte, m milter.Modifier) (*milter.Response, 
 // collect adds to the message. One that is over the size limit is judged by its
 // beginning, so that padding does not get it past the filter.
 func (s *session) collect(p []byte, m milter.Modifier) (*milter.Response, error) {
-	if s.message == nil {
-		s.message = s.core.NewMessage()
-	}
-	if _, err := s.message.Write(p); err != nil && !errors.Is(err, server.ErrTooLarge) {
+	if _, err := s.begun().Write(p); err != nil && !errors.Is(err, server.ErrTooLarge) {
 		return nil, s.fail(m, err)
 	}
 	return milter.RespContinue, nil
@@ -73,10 +81,7 @@ func (s *session) collect(p []byte, m milter.Modifier) (*milter.Response, error)
 func (s *session) EndOfMessage(m milter.Modifier) (_ *milter.Response, err error) {
 	defer server.Recover(&err)
 	defer s.reset()
-	if s.message == nil {
-		s.message = s.core.NewMessage()
-	}
-	j, err := s.core.Judge(requestOf(m), s.message.Document())
+	j, err := s.core.Judge(requestOf(m), s.begun().Document(), nil)
 	switch {
 	case err != nil:
 		return nil, s.fail(m, err)

@@ -15,7 +15,6 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/models"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // The default limits.
@@ -66,64 +65,34 @@ type Request struct {
 	QueueID  string // the mail server's name for the message, if it gave one
 }
 
-// A Verdict is the judgement of a document, which need not be mail.
-type Verdict struct {
-	spam.Judgement
-	OfSpam bool // the model is a spam filter, so the points mean something
-}
-
-// Judge says whether a message is spam.
-func (c *Core) Judge(r Request, message classifier.Document) (j spam.Judgement, err error) {
+// Judge classifies a document. It fills in explanation, unless that is nil.
+func (c *Core) Judge(r Request, doc classifier.Document, explanation *classifier.Explanation, priors ...classifier.Prior) (j spam.Judgement, err error) {
 	start := time.Now()
+	var result classifier.Result
 	err = c.read(r, func(m *classifier.Model) error {
-		j, err = spam.Judge(m, message)
-		return err
-	})
-	c.judged(r, j, start, err)
-	return j, err
-}
-
-// Classify is Judge for a model of any kind. It fills in explanation, unless
-// that is nil.
-func (c *Core) Classify(r Request, doc classifier.Document, explanation *classifier.Explanation, priors ...classifier.Prior) (v Verdict, err error) {
-	start := time.Now()
-	err = c.read(r, func(m *classifier.Model) error {
-		var model spam.Classifier = m
-		if explanation != nil {
-			model = explainer{m, explanation}
-		}
-		if readsMail(m) {
-			v.Judgement, err = spam.Judge(model, doc, priors...)
+		if explanation == nil {
+			result, err = m.Classify(doc, priors...)
 		} else {
-			v.Result, err = model.Classify(doc, priors...)
-		}
-		if v.OfSpam = readsMail(m) && filtersSpam(v.Result); !v.OfSpam {
-			v.Judgement = spam.Judgement{Verdict: v.Result.Verdict(), Reason: v.Result.Reason(), Result: v.Result}
+			*explanation, err = m.Explain(doc, priors...)
+			result = explanation.Result
 		}
 		return blameRequest(m, priors, err)
 	})
-	c.judged(r, v.Judgement, start, err)
-	return v, err
+	if err != nil {
+		return j, err
+	}
+	j = spam.JudgementOf(result)
+	took := time.Since(start)
+	c.Metrics.verdicts.WithLabelValues(r.Protocol, j.Verdict).Inc()
+	c.Metrics.seconds.Observe(took.Seconds())
+	c.log(slog.LevelInfo, "classified", r, slog.String("verdict", j.Verdict), slog.Float64("score", j.Points), slog.Duration("took", took))
+	return j, nil
 }
 
-// An explainer keeps the explanation of what it classifies.
-type explainer struct {
-	model *classifier.Model
-	last  *classifier.Explanation
-}
-
-func (e explainer) Classify(doc classifier.Document, priors ...classifier.Prior) (_ classifier.Result, err error) {
-	*e.last, err = e.model.Explain(doc, priors...)
-	return e.last.Result, err
-}
-
-func readsMail(m *classifier.Model) bool { return m.Info().Settings.Kind == tokenize.Mail }
-
-// filtersSpam reports whether a model has the class spam, or may be yet to get it.
-func filtersSpam(r classifier.Result) bool {
-	classes := r.Probabilities()
-	_, hasSpam := classes[classifier.Spam]
-	return hasSpam || len(classes) == 0 || len(classes) == 1 && r.Label == classifier.Ham
+// ReadsMail reports whether the models are for mail.
+func (c *Core) ReadsMail() bool {
+	info, err := c.Store.shared.Info()
+	return err == nil && info.Settings.Kind == classifier.Mail
 }
 
 // ErrRequest is wrapped by errors that are the client's to mend.
@@ -163,16 +132,6 @@ func Recover(err *error) {
 	if fault := recover(); fault != nil {
 		*err = fmt.Errorf("internal error, please report it: %v", fault)
 	}
-}
-
-func (c *Core) judged(r Request, j spam.Judgement, start time.Time, err error) {
-	if err != nil {
-		return
-	}
-	took := time.Since(start)
-	c.Metrics.verdicts.WithLabelValues(r.Protocol, j.Verdict).Inc()
-	c.Metrics.seconds.Observe(took.Seconds())
-	c.log(slog.LevelInfo, "classified", r, slog.String("verdict", j.Verdict), slog.Float64("score", j.Points), slog.Duration("took", took))
 }
 
 // Failed logs and counts a request that got no result. The error must hold no

@@ -7,9 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -63,7 +61,7 @@ func Apply(m *classifier.Model, label string, digest *tokenize.Digest) (Outcome,
 		return Moved, err
 	case report.Reinforced:
 		return Reinforced, err
-	case report.Known > 0:
+	case report.Known > 0 && report.Updated == 0:
 		return Known, err
 	}
 	return Learned, err
@@ -71,7 +69,8 @@ func Apply(m *classifier.Model, label string, digest *tokenize.Digest) (Outcome,
 
 // Learn learns a document as a correction.
 func (c *Core) Learn(r Request, label string, doc classifier.Document) (Outcome, error) {
-	if label = corpus.NormalLabel(label); label == "" {
+	label = corpus.NormalLabel(label)
+	if label == "" {
 		return "", fmt.Errorf("%w: it is empty, so name the document's class", classifier.ErrLabel)
 	}
 	return c.change(r, label, doc)
@@ -86,9 +85,8 @@ func (c *Core) change(r Request, label string, doc classifier.Document) (Outcome
 	if c.Learner == nil {
 		return "", ErrLearningOff
 	}
-	var digest *tokenize.Digest
 	err := c.read(r, func(m *classifier.Model) (err error) {
-		digest, err = digestOriginal(m, doc)
+		doc, err = m.Digest(doc)
 		return err
 	})
 	if err != nil {
@@ -110,7 +108,7 @@ func (c *Core) change(r Request, label string, doc classifier.Document) (Outcome
 		var err error
 		defer func() { <-c.changing; done <- err }()
 		defer Recover(&err)
-		if outcome, err = c.Learner.Change(ctx, c.Store.User(r.User), label, digest); err == nil {
+		if outcome, err = c.Learner.Change(ctx, c.Store.User(r.User), label, doc.Digest); err == nil {
 			c.Metrics.changes.WithLabelValues(string(outcome)).Inc()
 			c.log(slog.LevelInfo, "changed", r, slog.String("label", label), slog.String("outcome", string(outcome)))
 		}
@@ -121,26 +119,4 @@ func (c *Core) change(r Request, label string, doc classifier.Document) (Outcome
 	case <-ctx.Done():
 		return "", fmt.Errorf("the change is not done after %v, and repeating it is safe: %w", c.Timeout, ErrTryLater)
 	}
-}
-
-// digestOriginal digests a message as its sender wrote it: out of any report
-// that SpamAssassin wrapped it in, and without a stamp.
-func digestOriginal(m *classifier.Model, doc classifier.Document) (digest *tokenize.Digest, err error) {
-	use := func(doc classifier.Document) error {
-		digested, err := m.Digest(doc)
-		digest = digested.Digest
-		return err
-	}
-	if !readsMail(m) {
-		err = use(doc)
-		return digest, err
-	}
-	// The command unwraps what fits in a window, and must find the same identity.
-	var in mail.Input
-	in.Reset(doc.Data, doc.Large)
-	if whole, last := in.Peek(); last && in.Err() == nil {
-		doc.Data, doc.Large = mail.Unwrap(whole), nil
-	}
-	err = spam.Unstamped(doc, use)
-	return digest, err
 }

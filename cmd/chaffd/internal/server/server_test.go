@@ -28,7 +28,7 @@ func document(text string) classifier.Document { return classifier.Document{Data
 
 func margin(t *testing.T, core *server.Core, user, message string) float64 {
 	t.Helper()
-	j, err := core.Judge(server.Request{User: user}, document(message))
+	j, err := core.Judge(server.Request{User: user}, document(message), nil)
 	testkit.Check(t, err)
 	return j.Result.SpamMargin()
 }
@@ -65,8 +65,7 @@ func TestCorrectionsArePersonal(t *testing.T) {
 
 func TestFormsOfOneMessage(t *testing.T) {
 	core, message := servertest.Learning(t), mailtest.Spam(t)
-	report := "Subject: report\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nThis is spam.\n" +
-		"--b\nContent-Type: message/rfc822; x-spam-type=original\n\n" + message + "\n--b--\n"
+	report := testkit.Report(message)
 	huge := strings.Repeat("X-Pad: "+strings.Repeat("a", 9992)+"\n", 500) + message
 	for _, forms := range [][2]string{{report, message}, {message, report}, {huge, "X-Chaff: spam\n" + huge}} {
 		expect(t, server.Learned)(core.Learn(server.Request{}, "spam", document(forms[0])))
@@ -165,7 +164,7 @@ func TestStuckLearningIsTemporaryAndStopsNoMail(t *testing.T) {
 func TestLogKeepsTextAsText(t *testing.T) {
 	var log bytes.Buffer
 	core := server.New(server.Config{Store: servertest.Store(t), Log: slog.New(slog.NewTextHandler(&log, nil))})
-	_, err := core.Judge(server.Request{User: "a\nlevel=ERROR", QueueID: "4F2A"}, document("Subject: secret\n\nsecret"))
+	_, err := core.Judge(server.Request{User: "a\nlevel=ERROR", QueueID: "4F2A"}, document("Subject: secret\n\nsecret"), nil)
 	testkit.Check(t, err)
 	if got := log.String(); strings.Count(got, "\n") != 1 || strings.Contains(got, "secret") || !strings.Contains(got, "queue_id=4F2A") {
 		t.Errorf("the log is %q", got)

@@ -75,7 +75,8 @@ func (s *Store) Close() error {
 // Read calls use with the model that judges a user's mail: their own over the
 // shared one or, until they have taught it something, the shared one.
 func (s *Store) Read(user string, use func(*models.File) error) error {
-	if user = s.User(user); user == "" || s.lacks(user) {
+	user = s.User(user)
+	if user == "" || s.lacks(user) {
 		return use(s.shared)
 	}
 	return s.withPersonal(user, use)
@@ -125,15 +126,11 @@ func (s *Store) withPersonal(user string, use func(*models.File) error) error {
 	path := s.Path(user)
 	p := s.hold(path, nil)
 	if p == nil {
-		info, err := s.shared.Info()
+		file, err := models.OpenPersonal(path, s.shared)
 		if err != nil {
 			return err
 		}
-		file, err := models.OpenOrNew(path, info.Settings)
-		if err != nil {
-			return err
-		}
-		p = s.hold(path, file.Over(s.shared))
+		p = s.hold(path, file)
 	}
 	defer func() {
 		s.mu.Lock()
@@ -149,7 +146,8 @@ func (s *Store) hold(path string, opened *models.File) *personal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if opened != nil {
-		if s.evict(path); len(s.open) >= s.config.MaxOpen {
+		s.evict(path)
+		if len(s.open) >= s.config.MaxOpen {
 			s.evict(s.oldest())
 		}
 		s.open[path] = &personal{file: opened, holders: 1}
@@ -179,7 +177,8 @@ func (s *Store) evict(path string) {
 }
 
 func (p *personal) release() {
-	if p.holders--; p.holders == 0 {
+	p.holders--
+	if p.holders == 0 {
 		_ = p.file.Close() // every change was saved when it was made
 	}
 }

@@ -137,7 +137,7 @@ func (s *Server) answer(b *buffers, who server.Request, r *request) (err error) 
 		}
 		return send(b.out, statusOK+did+"Content-length: 0\r\n\r\n")
 	}
-	j, err := s.core.Judge(who, doc)
+	j, err := s.core.Judge(who, doc, nil)
 	if err != nil {
 		return err
 	}

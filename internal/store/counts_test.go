@@ -1,13 +1,10 @@
-package counts
+package store
 
 import (
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // A table, a map of changes to it, and the table built from both must all
@@ -16,26 +13,26 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		columns := rapid.SampledFrom([]int{1, 2, 6, 40, 2000}).Draw(t, "columns")
 		// Features that differ only at the top or only at the bottom.
-		features := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) tokenize.Feature {
-			return tokenize.Feature(rapid.Uint64Range(0, 255).Draw(t, "top")<<32 | rapid.Uint64Range(0, 3).Draw(t, "bottom"))
+		features := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) Feature {
+			return Feature(rapid.Uint64Range(0, 255).Draw(t, "top")<<32 | rapid.Uint64Range(0, 3).Draw(t, "bottom"))
 		}), 1, 150, rapid.ID).Draw(t, "features")
-		want := map[tokenize.Feature]map[int]int32{}
+		want := map[Feature]map[int]int32{}
 		for _, f := range features {
 			want[f] = map[int]int32{}
 		}
 		type addition struct {
-			features []tokenize.Feature
+			features []Feature
 			weight   Cell
 		}
 		var added []addition
-		apply := func(m *Map, a addition, sign int32) {
+		apply := func(m *countMap, a addition, sign int32) {
 			m.Add(a.features, []Cell{a.weight}, sign)
 			for _, f := range a.features {
 				want[f][a.weight.Column()] += sign * a.weight.Count()
 			}
 		}
-		change := func() *Map {
-			m := NewMap(columns, 0)
+		change := func() *countMap {
+			m := newCountMap(columns, 0)
 			for range rapid.IntRange(0, 30).Draw(t, "steps") {
 				if last := len(added) - 1; last >= 0 && rapid.Bool().Draw(t, "undo") {
 					apply(m, added[last], -1)
@@ -48,10 +45,10 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 			}
 			return m
 		}
-		table := Build(columns, change())
-		table.Data = sealed.Open(table.Data.All(), table.Data.Sums())
+		table := buildTable(columns, change())
+		table.data = sealed(table.data.All(), table.data.Sums())
 		changes := change()
-		sum := Build(columns, &table, changes)
+		sum := buildTable(columns, &table, changes)
 
 		var cells []Cell
 		for position, f := range features {
@@ -65,8 +62,8 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 		if got := Merge(nil, table.Gather(nil, features), changes.Gather(nil, features)); !slices.Equal(got, cells) {
 			t.Fatalf("layers give %x, want %x", got, cells)
 		}
-		if got := sum.Gather(nil, features); !slices.Equal(got, cells) || sum.Cells() != len(cells) || sum.Data.Len() > SizeFor(columns, len(cells)) {
-			t.Fatalf("their sum gives %x in %d bytes, want %x", got, sum.Data.Len(), cells)
+		if got := sum.Gather(nil, features); !slices.Equal(got, cells) || sum.Cells() != len(cells) || sum.data.Len() > tableSize(columns, len(cells)) {
+			t.Fatalf("their sum gives %x in %d bytes, want %x", got, sum.data.Len(), cells)
 		}
 	})
 }

@@ -1,22 +1,18 @@
-package counts
+package store
 
 import (
 	"encoding/binary"
-	"slices"
-
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/tokenize"
 )
 
-// Build returns the table of the sum of some matrices, by a counting sort.
-func Build(columns int, parts ...Matrix) Table {
+// buildTable returns the table of the sum of some matrices, by a counting sort.
+func buildTable(columns int, parts ...matrix) table {
 	cells := 0
 	for _, part := range parts {
 		cells += part.Cells()
 	}
 	t := shapeFor(columns, cells)
-	restBits, entriesAt, keyShift := t.restBits(), t.entriesAt(), uint(32+t.ColumnBits)&63
-	next := make([]uint32, 1<<t.BucketBits+1)
+	restBits, entriesAt, keyShift := t.restBits(), t.entriesAt(), uint(32+t.columnBits)&63
+	next := make([]uint32, 1<<t.bucketBits+1)
 	for _, part := range parts {
 		part.count(next[1:], restBits)
 	}
@@ -26,7 +22,7 @@ func Build(columns int, parts ...Matrix) Table {
 	data := make([]byte, entriesAt+entrySize*int(next[len(next)-1]))
 	entries := data[entriesAt:]
 	for _, part := range parts {
-		part.Each(func(f tokenize.Feature, cells []Cell) {
+		part.Each(func(f Feature, cells []Cell) {
 			at := &next[f>>restBits]
 			for i, c := range cells {
 				binary.LittleEndian.PutUint64(entries[entrySize*(int(*at)+i):], uint64(f)<<keyShift|uint64(c))
@@ -35,7 +31,7 @@ func Build(columns int, parts ...Matrix) Table {
 		})
 	}
 	// Each bucket is put in order, and moved down over what sums have freed.
-	var scratch []uint64
+	var scratch []Cell
 	start, written := 0, 0
 	for b, end := range next[:len(next)-1] {
 		if size := int(end) - start; size > 0 {
@@ -50,7 +46,7 @@ func Build(columns int, parts ...Matrix) Table {
 		}
 		binary.LittleEndian.PutUint32(data[4*(b+1):], uint32(written))
 	}
-	t.Data = sealed.Trust(data[:entriesAt+entrySize*written])
+	t.data = trusted(data[:entriesAt+entrySize*written])
 	return t
 }
 
@@ -64,20 +60,15 @@ func ascending(bucket []byte) bool {
 	return true
 }
 
-// sumEntries sorts a bucket in place, adds up the entries of one key, and drops
-// the zeros. It returns what is left, and its scratch space.
-func sumEntries(bucket []byte, entries []uint64) ([]byte, []uint64) {
+// sumEntries is Sum for a bucket's entries, which are like cells. It returns
+// what is left of the bucket, and its scratch space.
+func sumEntries(bucket []byte, entries []Cell) ([]byte, []Cell) {
 	for b := bucket; len(b) >= entrySize; b = b[entrySize:] {
-		entries = append(entries, binary.LittleEndian.Uint64(b))
+		entries = append(entries, Cell(binary.LittleEndian.Uint64(b)))
 	}
-	slices.Sort(entries)
 	bucket = bucket[:0]
-	for i, e := range entries {
-		if i+1 < len(entries) && entries[i+1]>>32 == e>>32 {
-			entries[i+1] = e>>32<<32 | uint64(uint32(e+entries[i+1]))
-		} else if uint32(e) != 0 {
-			bucket = binary.LittleEndian.AppendUint64(bucket, e)
-		}
+	for _, e := range Sum(entries) {
+		bucket = binary.LittleEndian.AppendUint64(bucket, uint64(e))
 	}
 	return bucket, entries
 }

@@ -1,17 +1,15 @@
-package counts
+package store
 
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/chaff/chaff/tokenize"
 )
 
-// A Map is a matrix that can change: a hash table with linear probing, in which
-// a feature's top bits choose its slot, so that growing it and building a Table
-// from it go through memory in order. Counts may be negative, so that a Map can
-// hold the changes to a Table.
-type Map struct {
+// A countMap is a matrix that can change: a hash table with linear probing, in which
+// a feature's top bits choose its slot, so that growing it and building a table
+// from it go through memory in order. Counts may be negative, so that a countMap can
+// hold the changes to a table.
+type countMap struct {
 	slots []slot
 	used  int
 	shift uint
@@ -29,20 +27,28 @@ type slot struct {
 
 const occupied = 1 << 63
 
-// NewMap returns an empty map with room for some features.
-func NewMap(columns, features int) *Map {
-	m := &Map{wide: columns > 2}
+// newCountMap returns an empty map with room for some features.
+func newCountMap(columns, features int) *countMap {
+	m := &countMap{wide: columns > 2}
 	m.resize(features)
 	return m
 }
 
-// Cells returns the number of counts that are not zero.
-func (m *Map) Cells() int { return m.cells }
+// clone returns a copy that shares no memory with m.
+func (m *countMap) clone() *countMap {
+	c := newCountMap(2, m.used)
+	c.wide = m.wide
+	m.Each(func(f Feature, cells []Cell) { c.Add([]Feature{f}, cells, 1) })
+	return c
+}
 
-func (m *Map) home(f tokenize.Feature) int { return int(f >> (m.shift & 63)) }
+// Cells returns the number of counts that are not zero.
+func (m *countMap) Cells() int { return m.cells }
+
+func (m *countMap) home(f Feature) int { return int(f >> (m.shift & 63)) }
 
 // find returns the slot of f or the empty slot where it belongs.
-func (m *Map) find(f tokenize.Feature, home int) *slot {
+func (m *countMap) find(f Feature, home int) *slot {
 	key, slots := uint64(f)|occupied, m.slots
 	for i := home; ; i = (i + 1) & (len(slots) - 1) {
 		if s := &slots[i]; min(s.key, s.key^key) == 0 {
@@ -58,15 +64,15 @@ const batch = 64
 // mispredict, which lets the processor fetch them all at once.
 //
 //go:noinline
-func (m *Map) warm(features []tokenize.Feature) (sum uint64) {
+func (m *countMap) warm(features []Feature) (sum uint64) {
 	for _, f := range features {
 		sum += m.slots[m.home(f)].key
 	}
 	return sum
 }
 
-// Gather implements Matrix.
-func (m *Map) Gather(dst []Cell, features []tokenize.Feature) []Cell {
+// Gather implements matrix.
+func (m *countMap) Gather(dst []Cell, features []Feature) []Cell {
 	for start := 0; start < len(features); start += batch {
 		some := features[start:min(start+batch, len(features))]
 		m.warm(some)
@@ -88,7 +94,7 @@ func (m *Map) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 	return dst
 }
 
-func (m *Map) gatherWide(dst []Cell, features []tokenize.Feature, start int) []Cell {
+func (m *countMap) gatherWide(dst []Cell, features []Feature, start int) []Cell {
 	var rows [batch][]Cell
 	total := 0
 	for i, f := range features {
@@ -120,7 +126,7 @@ func warmRows(rows [][]Cell) (sum Cell) {
 
 // Add adds sign times the weights, which are cells at position 0, to the row
 // of each feature. It returns by how many the rows that are not empty grew.
-func (m *Map) Add(features []tokenize.Feature, weights []Cell, sign int32) (rows int) {
+func (m *countMap) Add(features []Feature, weights []Cell, sign int32) (rows int) {
 	if len(weights) == 0 {
 		return 0
 	}
@@ -130,7 +136,8 @@ func (m *Map) Add(features []tokenize.Feature, weights []Cell, sign int32) (rows
 	var alone [2]int32 // the value of a slot that has only these weights
 	signed := make([]Cell, 0, 32)
 	for _, w := range weights {
-		if signed = append(signed, NewCell(0, w.Column(), sign*w.Count())); !m.wide {
+		signed = append(signed, NewCell(0, w.Column(), sign*w.Count()))
+		if !m.wide {
 			alone[w.Column()] = sign * w.Count()
 		}
 	}
@@ -159,7 +166,7 @@ func (m *Map) Add(features []tokenize.Feature, weights []Cell, sign int32) (rows
 }
 
 // size returns the number of cells in a slot's row.
-func (m *Map) size(s *slot) int {
+func (m *countMap) size(s *slot) int {
 	if m.wide {
 		return row(s.v).len()
 	}
@@ -167,22 +174,22 @@ func (m *Map) size(s *slot) int {
 }
 
 // resize drops the empty rows and makes room for extra more.
-func (m *Map) resize(extra int) {
+func (m *countMap) resize(extra int) {
 	old, live := m.slots, 0
 	for i := range old {
 		old[live] = old[i]
 		live += nonzero(uint64(m.size(&old[i])))
 	}
 	size := bits.Len(uint(live+extra) * 3 / 2)
-	m.slots, m.used, m.shift = make([]slot, 1<<size), live, uint(tokenize.FeatureBits-size)
+	m.slots, m.used, m.shift = make([]slot, 1<<size), live, uint(FeatureBits-size)
 	for _, s := range old[:live] {
-		f := tokenize.Feature(s.key &^ occupied)
+		f := Feature(s.key &^ occupied)
 		*m.find(f, m.home(f)) = s
 	}
 }
 
-// Each implements Matrix. The order is nearly ascending.
-func (m *Map) Each(visit func(f tokenize.Feature, cells []Cell)) {
+// Each implements matrix. The order is nearly ascending.
+func (m *countMap) Each(visit func(f Feature, cells []Cell)) {
 	var some [batch]slot
 	var rows [batch][]Cell
 	narrow := make([]Cell, 2*batch)
@@ -202,13 +209,13 @@ func (m *Map) Each(visit func(f tokenize.Feature, cells []Cell)) {
 		}
 		warmRows(rows[:n])
 		for i, s := range some[:n] {
-			visit(tokenize.Feature(s.key&^occupied), rows[i])
+			visit(Feature(s.key&^occupied), rows[i])
 		}
 	}
 }
 
-// count implements Matrix.
-func (m *Map) count(buckets []uint32, shift uint) {
+// count implements matrix.
+func (m *countMap) count(buckets []uint32, shift uint) {
 	for i := range m.slots {
 		s := &m.slots[i]
 		buckets[s.key&^occupied>>(shift&63)] += uint32(m.size(s))

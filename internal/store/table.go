@@ -1,71 +1,58 @@
-package counts
+package store
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math/bits"
 	"slices"
-
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/tokenize"
 )
 
-// A Table is a matrix that is read in place.
-//
-// Its bytes are a directory and then entries, all little-endian. The top bits
-// of a feature choose its bucket, and the directory has for each bucket, and
-// for the end, the 32-bit index of its first entry. An entry has 64 bits. The
-// upper half is the lower 32 bits of the feature followed by the column, and
-// the lower half is the count. A bucket's entries are in ascending order.
-type Table struct {
-	Data       sealed.Bytes
-	BucketBits int
-	ColumnBits int
+// A table is a matrix that is read in place: a directory of buckets, and entries.
+type table struct {
+	data       section
+	bucketBits int
+	columnBits int
 }
 
 const entrySize = 8
 
 // minBucketBits makes the bucket tell all that an entry leaves out of a feature.
-func minBucketBits(columnBits int) int { return tokenize.FeatureBits + columnBits - 32 }
+func minBucketBits(bitsOfColumn int) int { return FeatureBits + bitsOfColumn - 32 }
 
-func shapeFor(columns, cells int) Table {
-	t := Table{ColumnBits: bits.Len(uint(max(columns, 2) - 1))}
-	t.BucketBits = max(minBucketBits(t.ColumnBits), bits.Len(uint(cells/2))) // one or two entries each
+func shapeFor(columns, cells int) table {
+	t := table{columnBits: bits.Len(uint(max(columns, 2) - 1))}
+	t.bucketBits = max(minBucketBits(t.columnBits), bits.Len(uint(cells/2))) // one or two entries each
 	return t
 }
 
-// SizeFor returns the size in bytes of a table.
-func SizeFor(columns, cells int) int {
+// tableSize returns the size in bytes of a table.
+func tableSize(columns, cells int) int {
 	t := shapeFor(columns, cells)
 	return t.entriesAt() + entrySize*cells
 }
 
-// Validate checks what can be checked without reading the data.
-func (t *Table) Validate() error {
-	if t.ColumnBits < 1 || t.ColumnBits > columnBits || t.BucketBits < minBucketBits(t.ColumnBits) || t.BucketBits > 30 ||
-		t.Data.Len() < t.entriesAt() || (t.Data.Len()-t.entriesAt())%entrySize != 0 {
-		return fmt.Errorf("%w: its table has an impossible shape", sealed.ErrDamaged)
-	}
-	return nil
+// plausible checks what can be checked without reading the data.
+func (t *table) plausible() bool {
+	return t.columnBits >= 1 && t.columnBits <= columnBits && t.bucketBits >= minBucketBits(t.columnBits) && t.bucketBits <= 30 &&
+		t.data.Len() >= t.entriesAt() && (t.data.Len()-t.entriesAt())%entrySize == 0
 }
 
-func (t *Table) entriesAt() int { return 4 * (1<<t.BucketBits + 1) }
-func (t *Table) restBits() uint { return uint(tokenize.FeatureBits-t.BucketBits) & 63 }
+func (t *table) entriesAt() int { return 4 * (1<<t.bucketBits + 1) }
+func (t *table) restBits() uint { return uint(FeatureBits-t.bucketBits) & 63 }
 
 // Cells returns the number of counts.
-func (t *Table) Cells() int { return (t.Data.Len() - t.entriesAt()) / entrySize }
+func (t *table) Cells() int { return (t.data.Len() - t.entriesAt()) / entrySize }
 
 // bucket verifies a bucket and returns its entries.
-func (t *Table) bucket(b int) []byte {
-	pair := binary.LittleEndian.Uint64(t.Data.Slice(4*b, 4*b+8))
-	return t.Data.Slice(t.entriesAt()+entrySize*int(uint32(pair)), t.entriesAt()+entrySize*int(pair>>32))
+func (t *table) bucket(b int) []byte {
+	pair := binary.LittleEndian.Uint64(t.data.Slice(4*b, 4*b+8))
+	return t.data.Slice(t.entriesAt()+entrySize*int(uint32(pair)), t.entriesAt()+entrySize*int(pair>>32))
 }
 
-// Gather implements Matrix. It makes a pass over the features for each load
+// Gather implements matrix. It makes a pass over the features for each load
 // that depends on the one before, so that their cache misses overlap.
-func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
-	data, verified := t.Data.Raw()
-	entries, restBits, keyShift := data[t.entriesAt():], t.restBits(), uint(32+t.ColumnBits)&63
+func (t *table) Gather(dst []Cell, features []Feature) []Cell {
+	data, verified := t.data.Raw()
+	entries, restBits, keyShift := data[t.entriesAt():], t.restBits(), uint(32+t.columnBits)&63
 	var buckets [batch]uint64         // the indexes of the start and the end
 	var last [stride * entrySize]byte // the table's end, padded
 	for first := 0; first < len(features); first += batch {
@@ -82,16 +69,14 @@ func (t *Table) Gather(dst []Cell, features []tokenize.Feature) []Cell {
 		for i, f := range some {
 			at, end := int(uint32(buckets[i])), int(buckets[i]>>32)
 			key, position := uint64(f)<<keyShift, NewCell(first+i, 0, 0)
-			for {
+			for ok := true; ok; ok = at < end {
 				rest := entries[entrySize*at:]
 				if len(rest) < len(last) {
 					copy(last[:], rest)
 					rest = last[:]
 				}
 				n += keep((*[stride]Cell)(dst[n:]), (*[stride * entrySize]byte)(rest), key, 1<<keyShift, position, end-at)
-				if at += stride; at >= end {
-					break
-				}
+				at += stride
 			}
 		}
 		dst = dst[:n]
@@ -130,34 +115,36 @@ func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 	for _, b := range buckets {
 		start, end := int(uint32(b)), int(b>>32)
 		if start > end || end > len(entries)/entrySize {
-			sealed.Fail("an offset points outside its table")
+			Fail("an offset points outside its table")
 		}
-		if total += end - start; entrySize*(start+stride) <= len(entries) {
+		total += end - start
+		if entrySize*(start+stride) <= len(entries) {
 			sum += entries[entrySize*start] + entries[entrySize*(start+stride)-1]
 		}
 	}
 	return total, sum
 }
 
-// Each implements Matrix. The order is ascending.
-func (t *Table) Each(visit func(f tokenize.Feature, cells []Cell)) {
-	t.Data.All()
+// Each implements matrix. The order is ascending.
+func (t *table) Each(visit func(f Feature, cells []Cell)) {
+	t.data.All()
 	cell := make([]Cell, 1)
-	for bucket := range 1 << t.BucketBits {
+	for bucket := range 1 << t.bucketBits {
 		for b := t.bucket(bucket); len(b) >= entrySize; b = b[entrySize:] {
 			e := binary.LittleEndian.Uint64(b)
-			cell[0] = Cell(e & (1<<(32+t.ColumnBits) - 1))
-			visit(tokenize.Feature(uint64(bucket)<<t.restBits()|e>>(32+t.ColumnBits)), cell)
+			cell[0] = Cell(e & (1<<(32+t.columnBits) - 1))
+			visit(Feature(uint64(bucket)<<t.restBits()|e>>(32+t.columnBits)), cell)
 		}
 	}
 }
 
-// count implements Matrix.
-func (t *Table) count(buckets []uint32, shift uint) {
+// count implements matrix.
+func (t *table) count(buckets []uint32, shift uint) {
 	total := 0
-	t.Each(func(f tokenize.Feature, _ []Cell) {
-		if total++; total > t.Cells() {
-			sealed.Fail("its table's buckets overlap")
+	t.Each(func(f Feature, _ []Cell) {
+		total++
+		if total > t.Cells() {
+			Fail("its table's buckets overlap")
 		}
 		buckets[f>>shift]++
 	})

@@ -1,11 +1,11 @@
-package counts
+package store
 
 import (
 	"math/bits"
 	"slices"
 )
 
-// An arena holds the rows of a wide Map, in chunks that never move.
+// An arena holds the rows of a wide countMap, in chunks that never move.
 type arena struct {
 	chunks [][]Cell
 	free   [columnBits + 1][]int32 // outgrown places, by the log of their room
@@ -14,7 +14,7 @@ type arena struct {
 // A place is the index of a chunk, and below it an offset of chunkBits.
 const chunkBits = 19
 
-// A row is a slot's value in a wide Map: its place, and its length with the
+// A row is a slot's value in a wide countMap: its place, and its length with the
 // log of its room above. Most features occur in one document only. Their rows
 // are all that document's weights, held once: these have no room of their own.
 type row [2]int32
@@ -62,7 +62,8 @@ func (a *arena) add(r row, weights []Cell) row {
 			i--
 		}
 		if i >= 0 && cells[i].Column() == w.Column() {
-			if cells[i] = NewCell(0, w.Column(), cells[i].Count()+w.Count()); cells[i].Count() == 0 {
+			cells[i] = NewCell(0, w.Column(), cells[i].Count()+w.Count())
+			if cells[i].Count() == 0 {
 				cells = slices.Delete(cells, i, i+1)
 			}
 			continue

@@ -1,10 +1,11 @@
-// Package counts stores a sparse matrix of counts with a row for each feature.
-// A Table is compact and read in place; a Map can change. Both answer the one
-// question that a classifier asks, "which counts do these features have?", with
-// a list of cells, and Merge adds such lists up.
-package counts
+package store
 
-import "github.com/chaff/chaff/tokenize"
+import "slices"
+
+// The counts are a sparse matrix with a row for each feature. A table is compact
+// and read in place; a countMap can change. Both answer the one question that a
+// classifier asks, "which counts do these features have?", with a list of cells,
+// and Merge adds such lists up.
 
 // MaxColumns is the most columns that a matrix can have.
 const MaxColumns = 1 << columnBits
@@ -30,13 +31,13 @@ func (c Cell) Column() int { return int(c>>32) & (MaxColumns - 1) }
 // Count returns the cell's count.
 func (c Cell) Count() int32 { return int32(c) }
 
-// A Matrix is a Table or a Map.
-type Matrix interface {
+// A matrix is a table or a countMap.
+type matrix interface {
 	// Gather appends the cells of features to dst.
-	Gather(dst []Cell, features []tokenize.Feature) []Cell
+	Gather(dst []Cell, features []Feature) []Cell
 	// Each calls visit with all the cells, at position 0, perhaps several times
 	// for one feature. They are valid only during the call.
-	Each(visit func(f tokenize.Feature, cells []Cell))
+	Each(visit func(f Feature, cells []Cell))
 	// Cells returns the number of counts that are not zero.
 	Cells() int
 
@@ -62,8 +63,8 @@ func Merge(dst, a, b []Cell) []Cell {
 	return append(append(dst, a...), b...)
 }
 
-// Rows returns the number of features that have cells.
-func Rows(cells []Cell) int {
+// rowsIn returns the number of features that have cells.
+func rowsIn(cells []Cell) int {
 	rows, last := 0, -1
 	for _, c := range cells {
 		rows += nonzero(uint64(c.Position() ^ last))
@@ -74,3 +75,17 @@ func Rows(cells []Cell) int {
 
 // nonzero returns 1 unless x is 0, without a branch.
 func nonzero(x uint64) int { return int((x | -x) >> 63) }
+
+// Sum puts cells in order and adds up those in one place, in place.
+func Sum(cells []Cell) []Cell {
+	slices.Sort(cells)
+	sum := cells[:0]
+	for i, c := range cells {
+		if i+1 < len(cells) && cells[i+1]>>32 == c>>32 {
+			cells[i+1] = c>>32<<32 | Cell(uint32(c+cells[i+1]))
+		} else if c.Count() != 0 {
+			sum = append(sum, c)
+		}
+	}
+	return sum
+}

@@ -1,28 +1,25 @@
-package spam
+package mail
 
 import (
 	"bytes"
 	"cmp"
 	"io"
-
-	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/internal/mail"
 )
 
 // A copier copies a message of any size, with edits at the starts of lines.
 // What lies between two edits goes out in one write. It keeps the first error.
 type copier struct {
 	w      io.Writer
-	in     mail.Input
+	in     Input
 	window []byte
 	last   bool // the message ends with the window
 	kept   int  // how much of the window is waiting to be written
 	err    error
 }
 
-func newCopier(w io.Writer, message classifier.Document) copier {
+func newCopier(w io.Writer, m Message) copier {
 	c := copier{w: w}
-	c.in.Reset(message.Data, message.Large)
+	c.in.Reset(m.Data, m.Large)
 	c.window, c.last = c.in.Peek()
 	return c
 }
@@ -35,7 +32,7 @@ func (c *copier) line() []byte {
 		if i := bytes.IndexByte(rest, '\n'); i >= 0 {
 			return rest[:i+1]
 		}
-		if c.last || len(rest) == mail.Window {
+		if c.last || len(rest) == Window {
 			return rest
 		}
 		c.drop(0)
@@ -47,7 +44,8 @@ func (c *copier) line() []byte {
 func (c *copier) keepLine() {
 	for {
 		line := c.line()
-		if c.kept += len(line); len(line) == 0 || line[len(line)-1] == '\n' {
+		c.kept += len(line)
+		if len(line) == 0 || line[len(line)-1] == '\n' {
 			return
 		}
 	}
@@ -69,7 +67,8 @@ func (c *copier) keepEnvelope() {
 func (c *copier) keepRest() error {
 	for {
 		c.kept = len(c.window)
-		if c.drop(0); c.last || c.err != nil {
+		c.drop(0)
+		if c.last || c.err != nil {
 			return cmp.Or(c.err, c.in.Err())
 		}
 		c.window, c.last = c.in.Peek()

@@ -1,46 +1,41 @@
-// Package ledger stores the documents that a model remembers.
-package ledger
+package store
 
 import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-
-	"github.com/chaff/chaff/internal/counts"
-	"github.com/chaff/chaff/internal/sealed"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // A Record is what a model remembers of one document.
 type Record struct {
-	Identity    tokenize.Identity
+	Identity    Identity
 	Class       int32  // index among the model's classes
 	Corrections int32  // how often it was learned alone to some effect
 	Missed      bool   // its first correction found it short of its cutoff
-	Tokenizer   int32  // the version that found its features
+	Reading     int32  // the version that found its features
 	Sequence    uint64 // when it was learned, counted in documents
 
 	// Weights holds what the document added to the row of each of its
 	// features, as cells at position 0.
-	Weights [tokenize.Zones][]counts.Cell
-	Packed  []byte // its features
+	Weights [Zones][]Cell
+	Packed  []byte // its Reading
 }
 
 // Weighs reports whether the document added anything to the counts.
 func (r *Record) Weighs() bool {
-	return len(r.Weights[tokenize.Body])+len(r.Weights[tokenize.Header]) > 0
+	return len(r.Weights[Body])+len(r.Weights[Header]) > 0
 }
 
 // numbers calls visit with the varints that lie between a record's identity
 // and its features.
 func (r *Record) numbers(visit func(uint64)) {
 	visit(uint64(r.Class))
+	marks := uint64(r.Corrections) << 1
 	if r.Missed {
-		visit(uint64(r.Corrections)<<1 | 1)
-	} else {
-		visit(uint64(r.Corrections) << 1)
+		marks |= 1
 	}
-	visit(uint64(r.Tokenizer))
+	visit(marks)
+	visit(uint64(r.Reading))
 	visit(r.Sequence)
 	for _, weights := range r.Weights {
 		visit(uint64(len(weights)))
@@ -58,34 +53,33 @@ func (r *Record) Size() int {
 	return size
 }
 
-// Append appends the record's bytes.
-func (r *Record) Append(b []byte) []byte {
+// appendTo appends the record's bytes.
+func (r *Record) appendTo(b []byte) []byte {
 	b = append(b, r.Identity[:]...)
 	r.numbers(func(n uint64) { b = binary.AppendUvarint(b, n) })
 	return append(b, r.Packed...)
 }
 
-// Decode reads a record, whose Packed then points into b. It reports damage
-// as package sealed does.
-func Decode(b []byte) (r Record) {
+// decodeRecord reads a record, whose Packed then points into b.
+func decodeRecord(b []byte) (r Record) {
 	if len(b) < len(r.Identity) {
-		sealed.Fail("a document's record is cut short")
+		Fail("a document's record is cut short")
 	}
 	b = b[copy(r.Identity[:], b):]
 	next := func(limit uint64) uint64 {
 		n, size := binary.Uvarint(b)
 		if size <= 0 || n > limit {
-			sealed.Fail("a document's record is malformed")
+			Fail("a document's record is malformed")
 		}
 		b = b[size:]
 		return n
 	}
-	r.Class, r.Corrections, r.Tokenizer = int32(next(math.MaxInt32)), int32(next(math.MaxUint8)), int32(next(math.MaxInt32))
+	r.Class, r.Corrections, r.Reading = int32(next(math.MaxInt32)), int32(next(math.MaxUint8)), int32(next(math.MaxInt32))
 	r.Corrections, r.Missed = r.Corrections>>1, r.Corrections&1 != 0
 	r.Sequence = next(math.MaxUint64)
 	for zone := range r.Weights {
-		for range next(counts.MaxColumns) {
-			r.Weights[zone] = append(r.Weights[zone], counts.NewCell(0, int(next(counts.MaxColumns-1)), int32(next(math.MaxInt32))))
+		for range next(MaxColumns) {
+			r.Weights[zone] = append(r.Weights[zone], NewCell(0, int(next(MaxColumns-1)), int32(next(math.MaxInt32))))
 		}
 	}
 	r.Packed = b

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// plausible checks what the classifier assumes of a head, and the shapes of the
+// sections, in a time that does not depend on their size.
+func (s *State) plausible() bool {
+	l := &s.image.ledger
+	ok := s.image.table.plausible() && s.Method.plausible() && inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant &&
+		l.records <= l.data.Len()/indexEntrySize && l.tombstones <= l.data.Len()/tombstoneSize &&
+		s.RecordsSize >= 0 && int64(s.RecordsSize) <= int64(l.data.Len())+s.Settings.MaxSize
+	for i, c := range s.Classes {
+		ok = ok && CheckLabel(c.Name) == nil && c.Documents >= 0 && c.Documents <= math.MaxInt32 && (i == 0 || s.Classes[i-1].Name < c.Name)
+	}
+	for zone, columns := range s.Columns {
+		ok = ok && len(columns) == s.Width() && s.Extent.Vocabulary[zone] >= 0 &&
+			!slices.ContainsFunc(columns, func(c Column) bool { return c.Total < 0 || c.Weight < 0 })
+	}
+	return ok
+}
+
+// maxConstant bounds the numbers that enter a score, which keeps it finite.
+const maxConstant = 1000
+
+func inRange(x float64) bool { return x >= 1.0/maxConstant && x < maxConstant }
+
+func (m *Method) plausible() bool {
+	ok := inRange(m.Unit) && inRange(m.HeaderBound) && inRange(m.Sharpness) && inRange(m.HeaderWeight)
+	for _, share := range [...]float64{m.Unknown, m.Share, m.Noise, m.Joint, m.Growth, m.Length, m.Outliers} {
+		ok = ok && share >= 0 && share <= 1
+	}
+	for _, z := range m.Zones {
+		ok = ok && inRange(z.Gain) && inRange(z.Offset) && inRange(z.Smoothing)
+	}
+	return ok
+}
+
+// Verify reads every stored byte.
+func (s *State) Verify() {
+	s.image.table.data.All()
+	s.image.ledger.data.All()
+}
+
+// Check is Verify, and also checks that the counts are the sum of the
+// documents' weights.
+func (s *State) Check() {
+	s.Verify()
+	if s.Exported {
+		return
+	}
+	sum := NewState(s.Settings, s.Method, s.Classes.Names(), 1)
+	var buf Reading
+	records := s.Records()
+	for i := range records {
+		r := &records[i]
+		if i > 0 && bytes.Compare(records[i-1].Identity[:], r.Identity[:]) >= 0 || s.Find(r.Identity) == nil {
+			Fail("its documents are out of order")
+		}
+		buf.Load(r.Packed)
+		sum.replay(r, &buf, 1)
+		sum.RecordsSize += r.Size()
+	}
+	if !s.sameCounts(sum) {
+		Fail("its counts are not the sum of its documents")
+	}
+}
+
+// sameCounts compares s with a state that has its counts in changes alone,
+// which it uses up.
+func (s *State) sameCounts(sum *State) bool {
+	same := s.Extent == sum.Extent && s.RecordsSize == sum.RecordsSize &&
+		slices.EqualFunc(s.Columns[:], sum.Columns[:], slices.Equal) &&
+		slices.EqualFunc(s.Classes, sum.Classes, func(a, b Class) bool {
+			a.AtRefit = 0
+			return a == b
+		})
+	subtract := func(f Feature, cells []Cell) {
+		if cells[len(cells)-1].Column() >= s.Width() {
+			Fail("a count belongs to no class")
+		}
+		sum.changes.Add([]Feature{f}, cells, -1)
+	}
+	s.image.table.Each(subtract)
+	if s.changes != nil {
+		s.changes.Each(subtract)
+	}
+	return same && sum.changes.Cells() == 0
+}

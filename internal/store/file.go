@@ -1,0 +1,111 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+)
+
+const formatName = "chaff"
+
+var sectionNames = [...]string{"table", "table_checksums", "documents", "document_checksums"}
+
+// sectionPrefix returns a section's key and the start of its bin. Its size is
+// fixed, so that a reader finds the sections without touching them.
+func sectionPrefix(name string, size int) []byte {
+	b := append([]byte{msgpcode.FixedStrLow | byte(len(name))}, name...)
+	return binary.BigEndian.AppendUint32(append(b, msgpcode.Bin32), uint32(size))
+}
+
+// Decode returns the model in data, which it uses in place. It reads the header
+// and the log, in a time that does not depend on the size of the rest. If
+// thorough, it also checks the bytes between the sections, which nothing
+// depends on.
+func Decode(data []byte, thorough bool) (m *Model, err error) {
+	defer recoverDamage(catchFaults(), &err)
+	var h header
+	c := newDecoder(data)
+	h.signature(c)
+	switch {
+	case len(data) == 0:
+		return nil, fmt.Errorf("%w: the file is empty", ErrNotModel)
+	case h.format != formatName || h.version == 0:
+		return nil, ErrNotModel
+	case h.version > Version:
+		return nil, fmt.Errorf("%w (%d, and this chaff reads %d): upgrade chaff", ErrNewer, h.version, Version)
+	}
+	h.contents(c)
+	if c.err != nil {
+		Fail("its header is cut short or fails its checksum")
+	}
+	if h.version == 1 {
+		h.migrate()
+	}
+
+	rest := data[len(c.passed()):]
+	var sections [len(sectionNames)][]byte
+	for i, size := range [...]int{h.tableSize, sumsSize(h.tableSize), h.ledgerSize, sumsSize(h.ledgerSize)} {
+		prefix := sectionPrefix(sectionNames[i], size)
+		if size > len(rest)-len(prefix) {
+			Fail("it is cut short")
+		}
+		if thorough && !bytes.HasPrefix(rest, prefix) {
+			Fail("its section " + sectionNames[i] + " is mislabelled")
+		}
+		sections[i], rest = rest[len(prefix):][:size], rest[len(prefix)+size:]
+	}
+	h.table.data, h.ledger.data = sealed(sections[0], sections[1]), sealed(sections[2], sections[3])
+
+	m = NewModel(&State{Head: h.Head, image: &h.image})
+	m.Status, m.Format = h.status, h.version
+	if !m.state.plausible() {
+		Fail("its header contradicts itself")
+	}
+	m.readLog(rest)
+	if !m.state.plausible() {
+		Fail("its log contradicts its header")
+	}
+	return m, nil
+}
+
+// Encode writes the model as an image with no log. An export has no documents.
+func (m *Model) Encode(w io.Writer, status Status, export bool) (err error) {
+	defer recoverDamage(catchFaults(), &err)
+	var s *State
+	if err := m.Read(func(now *State) error {
+		s = &State{Head: now.clone(), image: now.image}
+		if len(now.log) > 0 {
+			s = now.Compacted(now.Tombstones())
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	h := header{format: formatName, version: Version, Head: s.Head, status: status, image: *s.image}
+	if export {
+		h.Exported, h.ledger, h.RecordsSize = true, ledger{}, 0
+	}
+	return h.write(w)
+}
+
+// write writes the header and the sections of its image.
+func (h *header) write(w io.Writer) error {
+	table, documents := &h.table.data, &h.ledger.data
+	h.tableSize, h.ledgerSize = table.Len(), documents.Len()
+	c := newEncoder()
+	h.signature(c)
+	h.contents(c)
+	pending, err := c.passed(), c.err
+	for i, section := range [...][]byte{table.All(), table.Sums(), documents.All(), documents.Sums()} {
+		for _, b := range [...][]byte{append(pending, sectionPrefix(sectionNames[i], len(section))...), section} {
+			if err == nil {
+				_, err = w.Write(b)
+			}
+		}
+		pending = nil
+	}
+	return err
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"encoding/binary"
+	"sort"
+)
+
+// A ledger is the documents section, read in place: an index, the records in
+// order of identity, and the tombstones.
+type ledger struct {
+	data                section
+	records, tombstones int
+}
+
+const indexEntrySize = 8
+
+// buildLedger returns the ledger of n records, whose sizes add up to size. It
+// asks for each in turn, and does not keep them.
+func buildLedger(n, size int, record func(i int) *Record, tombstones []uint32) ledger {
+	data := make([]byte, indexEntrySize*n, max(size, indexEntrySize*n)+tombstoneSize*len(tombstones))
+	for i := range n {
+		r := record(i)
+		data = r.appendTo(data)
+		copy(data[indexEntrySize*i:], r.Identity[:4])
+		binary.LittleEndian.PutUint32(data[indexEntrySize*i+4:], uint32(len(data)))
+	}
+	for _, t := range tombstones {
+		data = binary.LittleEndian.AppendUint32(data, t)
+	}
+	return ledger{trusted(data), n, len(tombstones)}
+}
+
+// Prefix returns the start of an identity, as a number that keeps their order.
+func Prefix(id Identity) uint32 { return binary.BigEndian.Uint32(id[:]) }
+
+func (l *ledger) entry(i int) (prefix uint32, end int) {
+	b := l.data.Slice(indexEntrySize*i, indexEntrySize*(i+1))
+	return binary.BigEndian.Uint32(b), int(binary.LittleEndian.Uint32(b[4:]))
+}
+
+// at returns the i-th record.
+func (l *ledger) at(i int) Record {
+	start := indexEntrySize * l.records
+	if i > 0 {
+		_, start = l.entry(i - 1)
+	}
+	_, end := l.entry(i)
+	return decodeRecord(l.data.Slice(start, end))
+}
+
+// find returns the first record that has the prefix and matches, or nil.
+func (l *ledger) find(want uint32, matches func(*Record) bool) *Record {
+	i := sort.Search(l.records, func(i int) bool {
+		prefix, _ := l.entry(i)
+		return prefix >= want
+	})
+	for ; i < l.records; i++ {
+		if prefix, _ := l.entry(i); prefix != want {
+			break
+		}
+		if r := l.at(i); matches(&r) {
+			return &r
+		}
+	}
+	return nil
+}

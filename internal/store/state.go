@@ -1,0 +1,267 @@
+package store
+
+import (
+	"bytes"
+	"maps"
+	"math"
+	"slices"
+)
+
+// An image is a model's counts and documents at one moment. It never changes.
+type image struct {
+	table  table
+	ledger ledger
+}
+
+// A State is a model's documents and the sum of their weights: an image, and
+// what has happened since. Its methods report damage by Fail.
+type State struct {
+	Head
+	image   *image
+	changes *countMap // to the image's table; nil if there are none
+	log     []change
+	recent  map[Identity]*Record // nil for one that was removed
+	earlier []*Record            // of those in the log, the ones that reading 1 made
+}
+
+// A change removes a document, adds one, or replaces one. It carries all that
+// is needed to apply it without reading the image.
+type change struct {
+	removed, added *Record
+	extent         Extent // afterwards
+}
+
+// NewState returns a state that knows the classes but no documents, with room
+// for the counts of some features.
+func NewState(settings Settings, method Method, classes []string, features int) *State {
+	s := &State{Head: Head{Settings: settings, Method: method}}
+	s.Sharpness = method.Sharpness
+	for _, name := range classes {
+		s.Classes = append(s.Classes, Class{Name: name})
+	}
+	for zone := range s.Columns {
+		s.Columns[zone] = make([]Column, s.Width())
+	}
+	s.image = &image{table: buildTable(s.Width())}
+	if features > 0 {
+		s.changes = newCountMap(s.Width(), features)
+	}
+	return s
+}
+
+// Clone returns a state that later changes to s leave alone.
+func (s *State) Clone() *State {
+	c := &State{s.clone(), s.image, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier)}
+	if s.changes != nil {
+		c.changes = s.changes.clone()
+	}
+	return c
+}
+
+// A Gatherer looks up counts, and keeps its buffers from one call to the next.
+type Gatherer struct{ stored, changed, sum []Cell }
+
+// Gather returns the cells of features, which are valid until the next call.
+func (g *Gatherer) Gather(s *State, features []Feature) []Cell {
+	g.stored, g.changed = g.stored[:0], g.changed[:0]
+	if s.image.table.Cells() > 0 {
+		g.stored = s.image.table.Gather(g.stored, features)
+	}
+	if s.changes != nil {
+		g.changed = s.changes.Gather(g.changed, features)
+	}
+	switch {
+	case len(g.changed) == 0:
+		return g.stored
+	case len(g.stored) == 0:
+		return g.changed
+	}
+	g.sum = Merge(g.sum[:0], g.stored, g.changed)
+	return g.sum
+}
+
+// Find returns the record of a document, or nil.
+func (s *State) Find(id Identity) *Record {
+	if r := s.recent[id]; r != nil {
+		return r
+	}
+	for _, r := range s.earlier {
+		if r.predates(id) && s.recent[r.Identity] == r {
+			return r
+		}
+	}
+	return s.image.ledger.find(Prefix(id), func(r *Record) bool {
+		_, replaced := s.recent[r.Identity]
+		return !replaced && (r.Identity == id || r.predates(id))
+	})
+}
+
+// Records returns all records, in order of identity.
+func (s *State) Records() []Record {
+	all := make([]Record, 0, s.image.ledger.records+len(s.recent))
+	for i := range s.image.ledger.records {
+		r := s.image.ledger.at(i)
+		if _, replaced := s.recent[r.Identity]; !replaced {
+			all = append(all, r)
+		}
+	}
+	for _, r := range s.recent {
+		if r != nil {
+			all = append(all, *r)
+		}
+	}
+	if len(s.recent) > 0 {
+		slices.SortFunc(all, func(a, b Record) int { return bytes.Compare(a.Identity[:], b.Identity[:]) })
+	}
+	return all
+}
+
+// Class returns a record's class.
+func (s *State) Class(r *Record) *Class {
+	if int(r.Class) >= len(s.Classes) {
+		Fail("a document belongs to no class")
+	}
+	return &s.Classes[r.Class]
+}
+
+// Add adds weights to the rows of a zone's features, or with a sign of -1 takes
+// them away.
+func (s *State) Add(zone int, features []Feature, weights []Cell, sign int32) {
+	if len(weights) == 0 || s.image.table.Cells() == 0 {
+		s.addCounts(zone, features, weights, sign)
+		return
+	}
+	// Only their sum with the table tells which rows and cells come and go.
+	distinct, extent := features, s.Extent
+	if s.IsTextbook() {
+		distinct = slices.Compact(slices.Sorted(slices.Values(features)))
+	}
+	stored := s.image.table.Gather(nil, distinct)
+	measure := func(sign int) {
+		cells := stored
+		if s.changes != nil {
+			cells = Merge(nil, stored, s.changes.Gather(nil, distinct))
+		}
+		extent.Vocabulary[zone] += sign * rowsIn(cells)
+		extent.Cells += sign * len(cells)
+	}
+	measure(-1)
+	s.addCounts(zone, features, weights, sign)
+	measure(1)
+	s.Extent = extent
+}
+
+// addCounts is Add, but keeps the extent right only if the table is empty.
+func (s *State) addCounts(zone int, features []Feature, weights []Cell, sign int32) {
+	if len(weights) == 0 {
+		return
+	}
+	for _, w := range weights {
+		if w.Column() >= s.Width() {
+			Fail("a document's weight belongs to no class")
+		}
+		column, weight := &s.Columns[zone][w.Column()], int64(sign*w.Count())
+		column.Weight += weight
+		column.Total += weight * int64(len(features))
+	}
+	if s.changes == nil {
+		s.changes = newCountMap(s.Width(), len(features))
+	}
+	s.Extent.Vocabulary[zone] += s.changes.Add(features, weights, sign)
+	s.Extent.Cells = s.changes.Cells()
+}
+
+// AddWeights calls Add with each of a document's zones.
+func (s *State) AddWeights(r *Record, reading *Reading, sign int32) {
+	for zone, weights := range r.Weights {
+		s.Add(zone, reading.Features[zone], weights, sign)
+	}
+}
+
+// Count adds a document to its class's numbers, or takes it away.
+func (s *State) Count(r *Record, sign int) {
+	c := s.Class(r)
+	c.Documents += sign
+	if r.Corrections > 0 {
+		c.Corrected += sign
+	}
+	if r.Missed {
+		c.Missed += sign
+	}
+}
+
+// Log records that a document was removed, added or replaced, once its counts
+// and weights have been.
+func (s *State) Log(removed, added *Record) {
+	if s.recent == nil {
+		s.recent = map[Identity]*Record{}
+	}
+	if removed != nil {
+		s.recent[removed.Identity] = nil
+		s.RecordsSize -= removed.Size()
+	}
+	if added != nil {
+		s.recent[added.Identity] = added
+		s.RecordsSize += added.Size()
+		s.Sequence = max(s.Sequence, added.Sequence)
+		if added.Reading == 1 {
+			s.earlier = append(s.earlier, added)
+		}
+	}
+	s.log = append(s.log, change{removed, added, s.Extent})
+}
+
+// replay applies a document of the log, or takes it away, but for the extent.
+func (s *State) replay(r *Record, buf *Reading, sign int32) {
+	if r == nil {
+		return
+	}
+	s.Count(r, int(sign))
+	if r.Weighs() {
+		buf.Load(r.Packed)
+		for zone, weights := range r.Weights {
+			s.addCounts(zone, buf.Features[zone], weights, sign)
+		}
+	}
+}
+
+// Seal returns a state with no log. It has the counts of s, which it uses up,
+// and n documents whose sizes add up to s.RecordsSize.
+func (s *State) Seal(n int, record func(i int) *Record, tombstones Tombstones) *State {
+	sealed := &image{table: s.image.table}
+	if s.changes != nil {
+		sealed.table = buildTable(s.Width(), &s.image.table, s.changes)
+		s.changes = nil // frees the memory for the documents
+	}
+	sealed.ledger = buildLedger(n, s.RecordsSize, record, tombstones.sorted())
+	return &State{Head: s.clone(), image: sealed}
+}
+
+// Compacted returns the state with its log folded into its image.
+func (s *State) Compacted(tombstones Tombstones) *State {
+	spare, records := *s, s.Records()
+	return spare.Seal(len(records), func(i int) *Record { return &records[i] }, tombstones)
+}
+
+// TableSize returns the bytes that the counts take in a file.
+func (s *State) TableSize() int { return tableSize(s.Width(), s.Extent.Cells) }
+
+// Size bounds the size of an image of the state with so many bytes of
+// documents. It does not depend on how the state happens to be stored, so
+// replicas that compact at different times stay equal.
+func (s *State) Size(documents int) int {
+	const header, perClass = 1536, MaxLabelSize + 100
+	data := s.TableSize() + documents
+	return header + perClass*len(s.Classes) + data + sumsSize(data)
+}
+
+// Budget is the most that Size may be. It leaves room for the log, and is never
+// so small that a model of many classes could hold nothing.
+func (s *State) Budget() int {
+	return max(int(min(s.Settings.MaxSize-logLimit(s.Settings), math.MaxInt)), 4*tableSize(s.Width(), 0))
+}
+
+// Fits reports whether the state is within its budget.
+func (s *State) Fits() bool {
+	return s.Size(s.RecordsSize+tombstoneSize*s.image.ledger.tombstones) <= s.Budget()
+}
