@@ -111,7 +111,8 @@ func holding(index string) (held, corrections int) {
 			continue
 		}
 		f.learn(docs[i])
-		if corrections++; f.judge(docs[i : i+1])[0].verdict == docs[i].Label {
+		corrections++
+		if f.judge(docs[i : i+1])[0].verdict == docs[i].Label {
 			held++
 		}
 	}

@@ -89,7 +89,8 @@ func padding(texts []corpus.Document) func(int, *corpus.Document) {
 	words = slices.Compact(words)
 	return func(i int, d *corpus.Document) {
 		var h mail.Header
-		if h.Parse(d.Data); mail.HasPrefixFold(h.Get("content-type"), "multipart/") {
+		h.Parse(d.Data)
+		if mail.HasPrefixFold(h.Get("content-type"), "multipart/") {
 			return
 		}
 		random := rand.New(rand.NewPCG(uint64(i), 0))

@@ -94,7 +94,8 @@ func meanOf(shuffles uint64, docs []corpus.Document, trial func([]corpus.Documen
 func online(f filter, docs []corpus.Document, learns func(judgement) bool) outcome {
 	var all []judgement
 	for i, d := range docs {
-		if all = append(all, f.judge(docs[i : i+1])[0]); learns(all[i]) {
+		all = append(all, f.judge(docs[i : i+1])[0])
+		if learns(all[i]) {
 			f.learn(d)
 		}
 	}

@@ -27,10 +27,10 @@ const (
 const smallTable = 64 << 20
 
 // easyShare is the percentage of all weight that the easy documents hold.
-const easyShare = 50
+const easyShare = 10
 
 // noiseShare is the percentage of a document's words that others must have too.
-const noiseShare = 10
+const noiseShare = 25
 
 func percent(n, share int) int { return int(int64(n) * int64(share) / 100) }
 

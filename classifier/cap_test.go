@@ -69,3 +69,30 @@ func TestTheCapStarvesNoClassAndHoldsOneAtATime(t *testing.T) {
 	}
 	testkit.Check(t, m.Check())
 }
+
+func TestTrainingAgainAtTheCapChangesNothing(t *testing.T) {
+	for _, size := range []int{300, 2500} { // the second outgrows the room for tombstones
+		docs := some(size, ham, spam)
+		m := trained(classifier.Settings{MaxSize: 100_000}, docs...)
+		before, dropped := scores(m), m.Info().Dropped
+		if r := train(m, docs...); dropped == 0 || r.Skipped != dropped || r.New+r.Dropped != 0 {
+			t.Errorf("after dropping %d, it reports %+v", dropped, r)
+		}
+		wantScores(t, m, before)
+
+		testkit.Must(m.Configure(classifier.Settings{MaxSize: 100_000_000}))
+		train(m, docs...)
+		wantScores(t, m, scores(mailModel(docs...)))
+	}
+}
+
+func TestADroppedDocumentComesBackUnderAnotherLabel(t *testing.T) {
+	docs := some(300, ham, spam)
+	m := trained(classifier.Settings{MaxSize: 100_000}, docs...)
+	for i := range docs {
+		docs[i].label = map[string]string{ham: spam, spam: ham}[docs[i].label]
+	}
+	if r := train(m, docs...); r.Skipped != 0 || r.New+r.Moved != len(docs) {
+		t.Errorf("got %+v", r)
+	}
+}

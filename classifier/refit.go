@@ -43,7 +43,8 @@ type refit struct {
 	*learner
 	spillReader
 	old     *store.State
-	members []*member // in order of identity
+	last    store.Summary // of the latest calibration
+	members []*member     // in order of identity
 	classes []string
 	capping
 }
@@ -51,7 +52,7 @@ type refit struct {
 // refit applies an edit to the learner's own state, and makes the result the model.
 func (l *learner) refit(e edit, report *Report) error {
 	l.own.Verify() // damage is never passed over in silence, even where nothing is read
-	f := refit{learner: l, spillReader: spillReader{spill: e.spill}, old: l.own}
+	f := refit{learner: l, spillReader: spillReader{spill: e.spill}, old: l.own, last: l.own.Summary}
 	f.tombstones, f.dropped, f.fairFrom = f.old.Tombstones(), f.old.Dropped, f.old.FairFrom
 	if err := f.list(e); err != nil {
 		return err
@@ -168,10 +169,11 @@ func (f *refit) learnAll() bool {
 	f.sweep()
 
 	// Where the cap has left only a small sample, the last fit is the best guess.
-	if f.fairFrom > 0 && len(f.old.Classes) == len(f.classes) {
-		f.own.Sharpness, f.own.Shift = f.old.Sharpness, f.old.Shift
+	if f.fairFrom > 0 && len(f.last.Classes) == len(f.classes) {
+		f.own.Sharpness, f.own.Shift = f.last.Sharpness, f.last.Shift
 	}
 	f.own.Sharpness, f.own.Shift = sample.fit(&f.Method, f.own.Sharpness, f.own.Shift)
+	f.last = f.own.Summary
 
 	corrected := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool { return m.Corrections == 0 })
 	slices.SortStableFunc(corrected, oldestFirst) // the latest has the last word

@@ -1,6 +1,7 @@
 package classifier_test
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -66,5 +67,16 @@ func TestCorrectingOnlySpamRaisesTheOddsThatSpamNeeds(t *testing.T) {
 	}
 	if raised <= before+0.1 || !near(needed(), before, 1e-9) {
 		t.Errorf("the log odds went from %v to %v, and with as much ham to %v", before, raised, needed())
+	}
+}
+
+func TestAResultRanksItsClassesAndIsJSON(t *testing.T) {
+	r := testkit.Must(mailModel(some(50, "a", "b", "c")...).Classify(message("b", 1e6)))
+	ranked := r.Ranked()
+	if len(ranked) != 3 || ranked[0].Class != "b" || ranked[1].Probability < ranked[2].Probability || ranked[2].Probability != r.Probability(ranked[2].Class) {
+		t.Errorf("got %v", ranked)
+	}
+	if got := string(testkit.Must(json.Marshal(r))); !strings.HasPrefix(got, `{"label":"b","verdict":"b","probabilities":{"a":`) {
+		t.Errorf("got %s", got)
 	}
 }

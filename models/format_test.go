@@ -1,40 +1,94 @@
 package models_test
 
 import (
-	"crypto/sha256"
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/testkit"
-	"github.com/chaff/chaff/tokenize"
+	"github.com/chaff/chaff/models"
 )
 
-// The files in testdata were written by the first release, and must never be
-// written again. Each has learned the documents 0 to 23 as a batch, and then
-// in its log the ones below.
+// The files named format1 in testdata were written by the first release, and must
+// never be written again. format1.json has what that release said of each.
+// "default" and "textbook" have learned the documents 0 to 23 as a batch, and
+// then in their logs the ones below. "personal" lies over "mail".
 var pinned = []classifier.Document{
 	{Data: []byte("From: a@example.org\nTo: b@example.org\nDate: today\nMessage-ID: <1>\nSubject: Grüße\n\nextraordinarily long\n")},
 	{Data: []byte("\nby its ID"), ID: "seven", Features: []string{"product:router"}},
 }
 
-func TestFormat1OpensWhole(t *testing.T) {
-	for _, method := range []string{classifier.Default, classifier.Textbook} {
-		path := filepath.Join(t.TempDir(), "model.chaff")
-		testkit.Check(t, os.WriteFile(path, testkit.Must(os.ReadFile("testdata/format1-"+method+".chaff")), 0o600))
-		file := open(t, path)
-		testkit.Check(t, file.Check())
-		if info := testkit.Must(file.Info()); fmt.Sprint(info.Format, info.Documents) != "1 map[ham:13 spam:13]" || info.Settings.Method != method {
-			t.Errorf("got %+v", info)
+func made(class string, n int) classifier.Document {
+	return classifier.Document{Data: testkit.Message(class, n)}
+}
+
+// released opens a copy of a model that the first release wrote.
+func released(t *testing.T, name string) *models.File {
+	path := filepath.Join(t.TempDir(), "model.chaff")
+	testkit.Check(t, os.WriteFile(path, testkit.Must(os.ReadFile("testdata/format1-"+name+".chaff")), 0o600))
+	if name == "personal" {
+		return open(t, path).Over(released(t, "mail"))
+	}
+	return open(t, path)
+}
+
+func TestFormat1OpensWholeWithTheSameScores(t *testing.T) {
+	var recorded map[string]struct {
+		Documents map[string]int
+		Probes    []map[string]float64 `json:"log_probabilities"`
+	}
+	testkit.Check(t, json.Unmarshal(testkit.Must(os.ReadFile("testdata/format1.json")), &recorded))
+	if len(recorded) != 7 {
+		t.Fatalf("%d models are recorded", len(recorded))
+	}
+	for name, want := range recorded {
+		file := released(t, name)
+		check := func(format int) {
+			testkit.Check(t, file.Check())
+			if info := testkit.Must(file.Info()); info.Format != format || !maps.Equal(info.Documents, want.Documents) || !info.Outdated {
+				t.Errorf("%s: got %+v", name, info)
+			}
+			for i, probe := range []string{"ham", "spam", "news"} {
+				result := testkit.Must(file.Classify(made(probe, 1e6)))
+				for class, logP := range want.Probes[i] {
+					if got := result.LogProbability(class); math.Abs(got-logP) > 1e-9 {
+						t.Errorf("%s in format %d: ln P(%s) of %s is %v, and was %v", name, format, class, probe, got, logP)
+					}
+				}
+			}
 		}
+		check(1)
+		if name != "export" {
+			testkit.Check(t, file.Update(func(m *classifier.Model) error {
+				_, err := m.Configure(classifier.Settings{HamCutoff: 0.1})
+				return err
+			}))
+			check(2)
+		}
+	}
+}
+
+func TestFormat1KnowsItsDocumentsAndCorrections(t *testing.T) {
+	for _, method := range []string{classifier.Default, classifier.Textbook} {
+		file := released(t, method)
 		// The hash is unchanged if the model knows its features.
 		probe := classifier.Document{Data: []byte("\ngrüße extraordinarily long"), Features: pinned[1].Features}
 		e := testkit.Must(file.Explain(probe))
 		if e.Label != classifier.Ham || len(e.Contributions) < 4 || method == classifier.Textbook && math.Abs(e.LogOdds()-1.3908115835) > 1e-9 {
 			t.Errorf("%s: got %s at %v from %v", method, e.Label, e.LogOdds(), e.Contributions)
+		}
+		if r := testkit.Must(file.TrainTexts(map[string][]string{"other": {string(pinned[0].Data)}})); r.Kept != 1 {
+			t.Errorf("a batch against a correction reports %+v", r)
 		}
 		// So is the identity if it knows its documents.
 		if known := testkit.Must(file.Forget(document(0), pinned[0], classifier.Document{ID: "seven"})); fmt.Sprint(known) != "[true true true]" {
@@ -43,28 +97,61 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 }
 
-func TestADocumentFromAnOlderTokenizerIsRefreshed(t *testing.T) {
-	file, _ := trainedFile(t, 40)
-	want := scores(file)
-	testkit.Must(file.Forget(document(0)))
-	testkit.Check(t, file.Update(func(m *classifier.Model) error {
-		old, batch := testkit.Must(m.Digest(document(2e6))), m.NewBatch()
-		old.Digest.Identity, old.Digest.Version = testkit.Must(m.Digest(document(0))).Digest.Identity, 0
-		testkit.Check(t, batch.Add(classes[0], old))
-		_, err := m.Train(batch)
-		return err
-	}))
-	stale := scores(file)
-	if testkit.Check(t, file.Update(trainRange(0, 40))); stale == want || scores(file) != want {
-		t.Error("training again did not replace the document's features")
+func TestFormat1KnowsADocumentThatHadTheCallersFeatures(t *testing.T) {
+	doc := made("news", 500)
+	doc.Features = []string{"product:router"}
+	if known := testkit.Must(released(t, "text").Forget(doc)); !known[0] {
+		t.Error("it cannot be forgotten")
+	}
+	file := released(t, "text")
+	if r := testkit.Must(file.Learn("news", doc)); r.Known != 1 || total(file) != 34 {
+		t.Errorf("learning it again reports %+v", r)
+	}
+	testkit.Check(t, file.Check())
+}
+
+func TestRetrainingBringsFormat1UpToDate(t *testing.T) {
+	texts := map[string][]string{}
+	old, fresh := released(t, "mail"), open(t, filepath.Join(t.TempDir(), "fresh"))
+	for _, class := range classes {
+		for n := range 15 {
+			texts[class] = append(texts[class], string(testkit.Message(class, n)))
+		}
+		r := testkit.Must(old.TrainTexts(texts))
+		if outdated := testkit.Must(old.Info()).Outdated; r.Updated != 15 || r.New != 0 || outdated != (len(texts) == 1) {
+			t.Errorf("after %s: %+v, outdated: %v", class, r, outdated)
+		}
+	}
+	if testkit.Must(fresh.TrainTexts(texts)); scores(old) != scores(fresh) {
+		t.Errorf("got\n%swant\n%s", scores(old), scores(fresh))
 	}
 }
 
-func TestTheIdentityOfATextIsPinned(t *testing.T) {
-	// The start of the SHA-256 of "t" and the text.
-	want := fmt.Sprintf("%.16x", sha256.Sum256([]byte("tcafé\nnoir")))
-	m := testkit.Must(classifier.New(classifier.Settings{Kind: tokenize.Text}))
-	if got := testkit.Must(m.Digest(classifier.Document{Data: []byte("café\r\nnoir\n")})).Digest.Identity.String(); got != want {
-		t.Errorf("got %s, want %s", got, want)
+func TestTheFirstReleaseCanTellThatAFileIsNewer(t *testing.T) {
+	_, path := trainedFile(t, 2)
+	if data := testkit.Must(os.ReadFile(path)); !bytes.HasPrefix(data, []byte("\x8c\xa6format\xa5chaff\xa7version\x02")) {
+		t.Errorf("it starts with %.24q", data)
+	}
+}
+
+func TestTheVersionIsReadBeforeAnythingElse(t *testing.T) {
+	for _, start := range []string{"\x82", "\x8f", "\xde\x00\x40"} {
+		if _, err := models.Decode([]byte(start + "\xa6format\xa5chaff\xa7version\x03")); !errors.Is(err, models.ErrNewer) {
+			t.Errorf("%q: got %v", start, err)
+		}
+	}
+}
+
+func TestAModelIsScoredByItsOwnConstants(t *testing.T) {
+	file, path := trainedFile(t, 40)
+	data := testkit.Must(os.ReadFile(path))
+	before := testkit.Must(file.Explain(document(1e6))).Contributions[0]
+
+	gain, end := bytes.Index(data, []byte("\xa4gain\xcb"))+6, bytes.Index(data, []byte("\xa8checksum\xcf"))
+	data[gain+1] += 0x10 // doubles the body's gain
+	binary.BigEndian.PutUint64(data[end+10:], xxhash.Sum64(data[:end]))
+	after := testkit.Must(testkit.Must(models.Decode(data)).Explain(document(1e6))).Contributions[0]
+	if after.Feature != before.Feature || math.Abs(after.LogOdds-2*before.LogOdds) > 1e-9 {
+		t.Errorf("got %v, want twice %v", after, before)
 	}
 }

@@ -40,12 +40,13 @@ func FuzzDecode(f *testing.F) {
 	doc := func(n int) classifier.Document {
 		return classifier.Document{Data: []byte("To: x\n\nword " + string(rune('a'+n)))}
 	}
-	for _, labels := range [][]string{{"ham", "spam"}, {"a", "b", "c"}} {
+	for _, labels := range [][]string{{"ham", "spam"}, {"ham", "spam", "news"}} {
 		file, path := trainedFile(f, 0)
 		for n := range 3 * len(labels) {
 			testkit.Must(file.Learn(labels[n%len(labels)], doc(n)))
 		}
-		testkit.Must(file.Learn(labels[0], doc(0))) // its verdict does not hold, so this goes in the log
+		testkit.Check(f, file.Update(trainRange(0, 2)))
+		testkit.Must(file.Learn(classes[0], document(0))) // which goes in the log
 		data := testkit.Must(os.ReadFile(path))
 		var image struct {
 			Table     []byte `msgpack:"table"`

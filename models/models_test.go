@@ -255,3 +255,31 @@ func TestRandomOperationsAgreeWithAReference(t *testing.T) {
 		})
 	})
 }
+
+func TestAViewRefusesChanges(t *testing.T) {
+	file, _ := trainedFile(t, 40)
+	before := scores(file)
+	for _, f := range []*models.File{file, open(t, filepath.Join(t.TempDir(), "personal")).Over(file)} {
+		if err := f.View(trainRange(40, 50)); !errors.Is(err, classifier.ErrReadOnly) || !strings.Contains(err.Error(), "Update") || scores(f) != before {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestOpenOrNewRefusesOtherSettings(t *testing.T) {
+	_, path := trainedFile(t, 2)
+	for _, settings := range []classifier.Settings{{Kind: classifier.Text}, {Method: classifier.Textbook}, {Language: "french"}, {SpamCutoff: 0.9}} {
+		if _, err := models.OpenOrNew(path, settings); err == nil || !strings.Contains(err.Error(), path) {
+			t.Errorf("%+v: got %v", settings, err)
+		}
+	}
+	testkit.Check(t, testkit.Must(models.OpenOrNew(path, classifier.Settings{Kind: classifier.Mail, SpamCutoff: 0.99})).Close())
+
+	// Another process may get there first.
+	path = filepath.Join(t.TempDir(), "model.chaff")
+	late := testkit.Must(models.OpenOrNew(path, classifier.Settings{Kind: classifier.Text}))
+	testkit.Check(t, open(t, path).Update(trainRange(0, 2)))
+	if _, err := late.Learn("ham", document(2)); err == nil || !strings.Contains(err.Error(), "kind is mail") {
+		t.Errorf("got %v", err)
+	}
+}

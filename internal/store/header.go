@@ -29,7 +29,7 @@ func (h *header) contents(c *codec) {
 		h.Settings.pass(c)
 		c.nested("constants", h.Method.pass)
 	})
-	c.nested("summary", h.Summary.pass)
+	c.nested("summary", h.pass)
 	c.nested("stamp", h.status.pass)
 	c.bool("exported", &h.Exported)
 	c.nested("layout", func(c *codec) {

@@ -1,0 +1,164 @@
+package classifier_test
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/store"
+	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// An oracle is the default method as docs/method.md gives it, written as plainly
+// as possible. It takes the constants and the calibration from the model.
+type oracle struct {
+	store.Head
+	classes []string
+	learned int
+	counts  [2]map[column]map[tokenize.Feature]float64
+	weights [2]map[string]float64
+}
+
+type column struct {
+	class   string
+	against bool
+}
+
+func (o *oracle) evidence(zone int, class string, features []tokenize.Feature) float64 {
+	vocabulary := map[tokenize.Feature]float64{}
+	for _, counts := range o.counts[zone] {
+		maps.Copy(vocabulary, counts)
+	}
+	z := o.Method.Zones[zone]
+	alpha := o.Settings.Smoothing * z.Smoothing
+	likelihood := func(c column) func(tokenize.Feature) float64 {
+		total := 0.0
+		for _, count := range o.counts[zone][c] {
+			total += count
+		}
+		return func(f tokenize.Feature) float64 {
+			return (o.counts[zone][c][f] + alpha) / (total + alpha*float64(len(vocabulary)))
+		}
+	}
+	pFor, pAgainst := likelihood(column{class, false}), likelihood(column{class, true})
+	sum, n := 0.0, 0.0
+	for _, f := range features {
+		if _, known := vocabulary[f]; known {
+			sum, n = sum+math.Log(pFor(f)/pAgainst(f)), n+1
+		} else {
+			n += o.Method.Unknown
+		}
+	}
+	if len(o.classes) == 2 {
+		sum /= 2
+	}
+	return z.Gain / (n + z.Offset) * sum
+}
+
+func (o *oracle) probabilities(score func(class string) float64) map[string]float64 {
+	p, sum := map[string]float64{}, 0.0
+	for _, class := range o.classes {
+		p[class] = math.Exp(score(class))
+		sum += p[class]
+	}
+	for class := range p {
+		p[class] /= sum
+	}
+	return p
+}
+
+func (o *oracle) bias(zone int, class string) float64 {
+	return o.Method.Share * math.Log(1+o.weights[zone][class])
+}
+
+func (o *oracle) learn(label string, features tokenize.Features) {
+	m, k := o.Method, float64(len(o.classes))
+	temper := math.Pow((float64(o.learned)/k+10)/1000, m.Growth)
+	var before [2]map[string]float64
+	for zone := range before {
+		before[zone] = o.probabilities(func(c string) float64 {
+			return o.bias(zone, c) + temper*(o.evidence(zone, c, features[zone])+m.Joint*o.evidence(1-zone, c, features[1-zone]))
+		})
+	}
+	o.learned++
+	for zone, all := range before {
+		p, e := all[label], m.Noise
+		w := (p*(1-e)/(p*(1-e)+(1-p)*e/(k-1)) - p) * math.Pow(300/float64(len(features[zone])+20), m.Length)
+		add := func(c column, w float64) float64 {
+			if w < 0.01 || len(features[zone]) == 0 {
+				return 0
+			}
+			if o.counts[zone][c] == nil {
+				o.counts[zone][c] = map[tokenize.Feature]float64{}
+			}
+			w = math.Round(w*256) / 256
+			for _, f := range features[zone] {
+				o.counts[zone][c][f] += w
+			}
+			return w
+		}
+		o.weights[zone][label] += add(column{label, false}, w)
+		rivals := slices.DeleteFunc(slices.Clone(o.classes), func(c string) bool { return c == label })
+		slices.SortStableFunc(rivals, func(a, b string) int { return cmp.Compare(all[b], all[a]) })
+		for _, rival := range rivals[:min(4, len(rivals))] {
+			add(column{rival, true}, w*all[rival]/(1-p))
+		}
+	}
+}
+
+func (o *oracle) classify(features tokenize.Features) map[string]float64 {
+	return o.probabilities(func(c string) float64 {
+		bound := o.Method.HeaderBound / 2
+		header := bound * math.Tanh(o.Method.HeaderWeight*o.evidence(store.Header, c, features[store.Header])/bound)
+		score := o.Sharpness * (o.bias(store.Body, c) + o.evidence(store.Body, c, features[store.Body]) + header)
+		if c == o.classes[1] {
+			score += o.Shift
+		}
+		return score
+	})
+}
+
+func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
+	for kind, many := range map[tokenize.Kind]string{classifier.Mail: "a b c d e", classifier.Text: "a b c d e f"} {
+		for _, classes := range [][]string{{"a", "b"}, strings.Fields(many)} {
+			docs, tokenizer := some(8, classes...), testkit.Must(tokenize.New(tokenize.Settings{Kind: kind}))
+			m := trained(classifier.Settings{Kind: kind}, docs...)
+			o := oracle{Head: store.Of(m).Snapshot().Head, classes: classes}
+			for zone := range o.counts {
+				o.counts[zone], o.weights[zone] = map[column]map[tokenize.Feature]float64{}, map[string]float64{}
+			}
+			slices.SortFunc(docs, func(a, b labelled) int {
+				x, y := testkit.Must(tokenizer.Identity(a.doc)), testkit.Must(tokenizer.Identity(b.doc))
+				return bytes.Compare(x[:], y[:])
+			})
+			for _, d := range docs {
+				o.learn(d.label, testkit.Must(tokenizer.Features(d.doc)))
+			}
+			for _, doc := range []classifier.Document{message("a", 1e6), message("b", 1e6), message("unseen", 1)} {
+				result := testkit.Must(m.Classify(doc))
+				for class, want := range o.classify(testkit.Must(tokenizer.Features(doc))) {
+					if got := result.LogProbability(class); !near(got, math.Log(want), 1e-9) {
+						t.Errorf("%s, %d classes: ln P(%s) is %v, want %v", kind, len(classes), class, got, math.Log(want))
+					}
+				}
+			}
+		}
+	}
+}
+
+// These change with the constants, the features or the calibration. Models that
+// are stored keep the first, but the others need a new tokenize.Version.
+func TestTheDefaultScoresArePinned(t *testing.T) {
+	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 7.05578, classifier.Text: 4.7968809} {
+		m := trained(classifier.Settings{Kind: kind}, some(30, ham, spam)...)
+		if got := testkit.Must(m.Classify(message(spam, 1e6))).LogOdds(); !near(got, want, 1e-6) {
+			t.Errorf("%s: got %.7f, want %.7f", kind, got, want)
+		}
+	}
+}
