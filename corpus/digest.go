@@ -7,7 +7,6 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/mail"
-	"github.com/chaff/chaff/internal/parallel"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -17,44 +16,6 @@ const (
 	firstDocuments = 100  // if that is known
 	firstBytes     = 8 << 20
 )
-
-// Each calls work for the documents on all cores, and use with each result, in
-// their order and on the calling goroutine. It stops at the first error, and
-// closes every document that it took.
-func Each[Result any](docs iter.Seq2[Document, error], work func(Document) (Result, error), use func(Document, Result) error) error {
-	type outcome struct {
-		result Result
-		err    error
-	}
-	var readErr, useErr error
-	readable := func(yield func(Document) bool) {
-		for doc, err := range docs {
-			readErr = err
-			if err != nil || !yield(doc) || useErr != nil {
-				return
-			}
-		}
-	}
-	_ = parallel.Map(readable, Document.memory, func(doc Document) outcome {
-		result, err := work(doc)
-		return outcome{result, err}
-	}, func(doc Document, o outcome) error {
-		if useErr == nil && o.err == nil {
-			o.err = use(doc, o.result)
-		}
-		useErr = cmp.Or(useErr, o.err, doc.Close())
-		return nil // so that the documents still in flight come here to be closed
-	})
-	return cmp.Or(useErr, readErr)
-}
-
-// memory returns the bytes that working on a document holds.
-func (d Document) memory() int {
-	if d.Large != nil {
-		return mail.Window
-	}
-	return len(d.Data)
-}
 
 // Digest is Each for documents to learn from. If settings have no Kind, it is
 // mail where most documents begin with a header, and otherwise text.
