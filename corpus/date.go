@@ -36,8 +36,8 @@ func parseDate(s string) time.Time {
 			}
 		case word == "pm" && clock.Hour() < 12:
 			offset -= 12 * hour
-		case zoneHours(word) != 0:
-			offset += zoneHours(word) * hour
+		case zoneHours[word] != 0:
+			offset += zoneHours[word] * hour
 		case month == 0 && len(word) >= 3:
 			if t, err := time.Parse("Jan", word[:3]); err == nil {
 				month = t.Month()
@@ -61,19 +61,5 @@ func fullYear(n int) int {
 	return n
 }
 
-// zoneHours returns the offset of a zone that RFC 5322 names, and otherwise 0.
-func zoneHours(name string) int {
-	switch name {
-	case "edt":
-		return -4
-	case "est", "cdt":
-		return -5
-	case "cst", "mdt":
-		return -6
-	case "mst", "pdt":
-		return -7
-	case "pst":
-		return -8
-	}
-	return 0
-}
+// zoneHours has the offsets of the zones that RFC 5322 names.
+var zoneHours = map[string]int{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/classifier"
@@ -25,11 +26,7 @@ const (
 // spaces or width. Bytes that are not UTF-8 are taken as Latin-1, as they are in texts.
 func NormalLabel(label string) string {
 	if !utf8.ValidString(label) {
-		letters := make([]rune, len(label))
-		for i := range letters {
-			letters[i] = rune(label[i])
-		}
-		label = string(letters)
+		label, _ = charmap.ISO8859_1.NewDecoder().String(label) // every byte has a letter
 	}
 	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(label))), " ")
 }
