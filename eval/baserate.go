@@ -45,7 +45,7 @@ func (r *Run) baseRates(priors []classifier.Prior) (map[string]float64, error) {
 			size = learned.offered
 		}
 		for range size {
-			if err := batch.Add(class, classifier.Document{ID: strconv.Itoa(batch.Len())}); err != nil {
+			if err := batch.Add(class, classifier.Document{ID: strconv.Itoa(batch.Len()), Data: []byte("text")}); err != nil {
 				return nil, err
 			}
 		}
