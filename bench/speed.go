@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -190,7 +189,8 @@ func (t *track) single() {
 	}
 	judge("", t.model, t.wordlist)
 	judge(", just before a compaction", t.fullLog(t.model), t.wordlist)
-	learn("", t.write("copy.chaff", must(os.ReadFile(t.model))), t.copyOf(t.wordlist))
+	check(os.CopyFS(t.path("copy"), os.DirFS(t.wordlist)))
+	learn("", t.write("copy.chaff", must(os.ReadFile(t.model))), t.path("copy"))
 
 	hamBox, spamBox := t.variants(10)
 	large, largeList := t.path("large.chaff"), t.path("large")
@@ -198,10 +198,4 @@ func (t *track) single() {
 	t.trainPeer(largeList, hamBox, spamBox)
 	judge(", ten times the mail", large, largeList)
 	learn(", ten times the mail", large, largeList)
-}
-
-func (t *track) copyOf(dir string) string {
-	to := filepath.Join(must(os.MkdirTemp(t.dir, "")), "copy")
-	check(os.CopyFS(to, os.DirFS(dir)))
-	return to
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -57,11 +58,7 @@ type cost struct {
 func (w *workshop) run(jobs ...job) (total cost) {
 	for _, j := range jobs {
 		cmd := exec.Command(j.args[0], j.args[1:]...)
-		in, out := must(os.Open(os.DevNull)), must(os.Create(w.path("output")))
-		if j.stdin != "" {
-			check(in.Close())
-			in = must(os.Open(j.stdin))
-		}
+		in, out := must(os.Open(cmp.Or(j.stdin, os.DevNull))), must(os.Create(w.path("output")))
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, out
 		start := time.Now()
 		err := cmd.Run()

@@ -20,9 +20,7 @@ func (p *page) figure(title, caption string, x, y axis, draw func(plot), keys ..
 		fmt.Fprintf(p.out, `<span><i class="%s"></i><bdi>%s</bdi></span>`, k.style, escape(shorten(k.name, legendName)))
 	}
 	p.out.WriteString("</p>")
-	drawing := newPlot(p.out, title, x, y)
-	draw(drawing)
-	drawing.end()
+	plot{p.out, x, y}.render(title, draw)
 	fmt.Fprintf(p.out, "<figcaption>%s</figcaption></figure>\n", escape(caption))
 }
 

@@ -85,9 +85,9 @@ type plot struct {
 	x, y axis
 }
 
-// newPlot draws the axes. The caller adds the data, and calls end.
-func newPlot(out *bytes.Buffer, name string, x, y axis) plot {
-	p := plot{out, x, y}
+// render writes the axes, and over them the data that draw adds.
+func (p plot) render(name string, draw func(plot)) {
+	out, x, y := p.out, p.x, p.y
 	fmt.Fprintf(out, `<svg viewBox="0 0 %d %d" role="img" aria-label="%s">`, plotWidth, plotHeight, escape(name))
 	for _, v := range x.ticks {
 		at := p.place(point{v, y.from})
@@ -103,10 +103,9 @@ func newPlot(out *bytes.Buffer, name string, x, y axis) plot {
 	out.WriteString(`<g transform="rotate(-90)">`)
 	p.text("middle title", point{-(frameTop + frameBottom) / 2, 13}, y.title)
 	out.WriteString("</g>")
-	return p
+	draw(p)
+	out.WriteString("</svg>\n")
 }
-
-func (p plot) end() { p.out.WriteString("</svg>\n") }
 
 // place turns values into SVG units.
 func (p plot) place(v point) point {

@@ -39,18 +39,8 @@ func Model(t testing.TB) string {
 // Train returns the path of a new model that has learned the sources.
 func Train(t testing.TB, sources ...corpus.Source) string {
 	path := filepath.Join(t.TempDir(), "model.chaff")
-	file, err := models.OpenOrNew(path, classifier.Settings{})
+	_, err := corpus.Train(path, sources...)
 	testkit.Check(t, err)
-	testkit.Check(t, file.Update(func(m *classifier.Model) error {
-		batch := m.NewBatch()
-		for doc, err := range corpus.Read(sources, corpus.Options{Labelled: true}) {
-			testkit.Check(t, err)
-			testkit.Check(t, batch.Add(doc.Label, doc.Document))
-		}
-		_, err := m.Train(batch)
-		return err
-	}))
-	testkit.Check(t, file.Close())
 	return path
 }
 

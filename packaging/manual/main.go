@@ -66,22 +66,18 @@ var (
 	command = regexp.MustCompile(`(?m)^   ([a-z-]+)  `)
 )
 
-func submatches(re *regexp.Regexp, text string) (found []string) {
-	for _, match := range re.FindAllStringSubmatch(text, -1) {
+// listed returns the names that follow a heading of the help.
+func (t topic) listed(heading string, name *regexp.Regexp) (found []string) {
+	_, list, _ := strings.Cut(t.help, heading)
+	for _, match := range name.FindAllStringSubmatch(list, -1) {
 		found = append(found, match[1])
 	}
 	return found
 }
 
-func (t topic) commands() []string {
-	_, list, _ := strings.Cut(t.help, "\nCOMMANDS:")
-	return submatches(command, list)
-}
+func (t topic) commands() []string { return t.listed("\nCOMMANDS:", command) }
 
-func (t topic) flags() []string {
-	_, list, _ := strings.Cut(t.help, "OPTIONS:")
-	return submatches(flag, list)
-}
+func (t topic) flags() []string { return t.listed("OPTIONS:", flag) }
 
 func (t topic) roff() string {
 	var b strings.Builder

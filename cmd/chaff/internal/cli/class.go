@@ -31,8 +31,12 @@ func classCommand(n int, command *cli.Command, change func(*classifier.Model, []
 		if err := wantArgs(c, n); err != nil {
 			return err
 		}
+		file, err := model.open()
+		if err != nil {
+			return err
+		}
 		var info classifier.Info
-		err := model.update(func(m *classifier.Model) error {
+		err = file.Update(func(m *classifier.Model) error {
 			names := c.Args().Slice()
 			for i, name := range names {
 				if m.Info().Documents[name] == 0 { // a program may have used capitals

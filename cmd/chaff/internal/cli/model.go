@@ -71,12 +71,3 @@ func (m *modelFlags) view(use func(*classifier.Model) error) error {
 	}
 	return file.View(use)
 }
-
-// update opens the model and changes it.
-func (m *modelFlags) update(change func(*classifier.Model) error) error {
-	file, err := m.open()
-	if err != nil {
-		return err
-	}
-	return file.Update(change)
-}

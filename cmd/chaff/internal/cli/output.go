@@ -47,12 +47,6 @@ func printLines(lines ...string) error {
 	return err
 }
 
-// jsonLine returns value as one line of JSON.
-func jsonLine[T any](value T) ([]byte, error) {
-	line, err := json.Marshal(value)
-	return append(line, '\n'), err
-}
-
 // printJSON writes value to standard output as one line.
 func printJSON[T any](value T) error { return json.NewEncoder(os.Stdout).Encode(value) }
 
