@@ -31,6 +31,18 @@ func (b *Buffer) Grow(n int) { b.tail = slices.Grow(b.tail, min(n, b.limit())) }
 
 func (b *Buffer) limit() int { return cmp.Or(b.Limit, DefaultLimit) }
 
+// Spare returns the free room in memory, of which it makes some if need be.
+// What is read into its start can then be written without being moved.
+func (b *Buffer) Spare() []byte {
+	if len(b.tail) == cap(b.tail) {
+		b.Grow(len(b.tail) + 1)
+	}
+	return b.tail[len(b.tail):cap(b.tail)]
+}
+
+// Reset empties a closed buffer, and keeps its memory.
+func (b *Buffer) Reset() { *b = Buffer{Limit: b.Limit, tail: b.tail[:0]} }
+
 // Write appends p.
 func (b *Buffer) Write(p []byte) (int, error) {
 	if len(b.tail)+len(p) <= b.limit() {

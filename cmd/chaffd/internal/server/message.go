@@ -1,10 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/chaff/chaff/classifier"
@@ -16,8 +16,8 @@ import (
 const InMemory = 1 << 20
 
 const (
-	pieceSize = 32 << 10  // of a read or a write
-	maxPooled = 128 << 10 // the few larger buffers are left to the collector
+	firstRoom = 32 << 10  // takes most messages in one read
+	maxPooled = 128 << 10 // the memory of the few larger ones is left to the collector
 )
 
 // ErrTooLarge is wrapped by the error for a message over the size limit.
@@ -25,10 +25,9 @@ var ErrTooLarge = errors.New("the message is too large")
 
 // A Message collects what a client sends, up to the size limit.
 type Message struct {
-	limit int64
-	pool  *sync.Pool
-	data  []byte
-	large *spool.Buffer // holds it all, in place of data, once it is over InMemory
+	limit   int64
+	pool    *sync.Pool
+	content spool.Buffer
 }
 
 // NewMessage returns an empty message, which the caller must release.
@@ -36,39 +35,29 @@ func (c *Core) NewMessage() *Message {
 	if m, ok := c.messages.Get().(*Message); ok {
 		return m
 	}
-	return &Message{limit: c.MaxSize, pool: &c.messages, data: make([]byte, 0, pieceSize)}
+	m := &Message{limit: c.MaxSize, pool: &c.messages, content: spool.Buffer{Limit: InMemory}}
+	m.content.Grow(firstRoom)
+	return m
 }
 
 // Release ends the use of the message and of its Document.
 func (m *Message) Release() {
-	if m.large != nil {
-		_ = m.large.Close() // the file has served its purpose
-	}
-	m.data, m.large = m.data[:0], nil
-	if cap(m.data) <= maxPooled {
+	_ = m.content.Close() // the file has served its purpose
+	if m.content.Size() <= maxPooled {
+		m.content.Reset()
 		m.pool.Put(m)
 	}
 }
 
-// Size returns the number of bytes collected.
-func (m *Message) Size() int64 {
-	if m.large != nil {
-		return m.large.Size()
-	}
-	return int64(len(m.data))
-}
-
 // Document returns what has been collected.
 func (m *Message) Document() classifier.Document {
-	if m.large != nil {
-		return classifier.Document{Large: io.NewSectionReader(m.large, 0, m.large.Size())}
-	}
-	return classifier.Document{Data: m.data}
+	data, large := m.content.Content()
+	return classifier.Document{Data: data, Large: large}
 }
 
 // Fits returns an error if n more bytes would be over the limit.
 func (m *Message) Fits(n int64) error {
-	if n > m.limit-m.Size() {
+	if n > m.limit-m.content.Size() {
 		return fmt.Errorf("%w: the limit is %d bytes, which --max-size raises", ErrTooLarge, m.limit)
 	}
 	return nil
@@ -78,32 +67,16 @@ func (m *Message) Fits(n int64) error {
 func (m *Message) Write(p []byte) (int, error) {
 	tooLarge := m.Fits(int64(len(p)))
 	if tooLarge != nil {
-		p = p[:m.limit-m.Size()]
+		p = p[:m.limit-m.content.Size()]
 	}
-	if m.large == nil && len(m.data)+len(p) <= InMemory {
-		m.data = append(m.data, p...)
-		return len(p), tooLarge
-	}
-	if m.large == nil {
-		m.large = &spool.Buffer{Limit: pieceSize}
-		if _, err := m.large.Write(m.data); err != nil {
-			return 0, err
-		}
-		m.data = m.data[:0]
-	}
-	if _, err := m.large.Write(p); err != nil {
-		return 0, err
-	}
-	return len(p), tooLarge
+	n, err := m.content.Write(p)
+	return n, cmp.Or(err, tooLarge)
 }
 
 // ReadFrom appends all that r has. An error of r's own wraps ErrRequest.
 func (m *Message) ReadFrom(r io.Reader) (total int64, err error) {
 	for {
-		if len(m.data) == cap(m.data) {
-			m.data = slices.Grow(m.data, len(m.data))
-		}
-		free := m.data[len(m.data):cap(m.data)] // so that Write copies it onto itself
+		free := m.content.Spare()
 		n, readErr := r.Read(free)
 		n, err = m.Write(free[:n])
 		total += int64(n)
