@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,7 @@ import (
 )
 
 // A snapshot is a tar archive of the personal models and then the shared one,
-// without their stamps. A copy that is kept aside has the same layout.
+// without their checkpoints. A copy that is kept aside has the same layout.
 const (
 	sharedName  = "model.chaff"
 	usersFolder = "users/"
@@ -87,9 +88,10 @@ func (r replica) unpack(snapshot io.Reader, visit func(path string, m *classifie
 				return errNoUsers
 			}
 			name, ok := strings.CutPrefix(header.Name, usersFolder)
-			if path = filepath.Join(r.store.Users(), name); !ok || !r.store.IsPersonal(name) {
+			if !ok || !r.store.IsPersonal(name) {
 				return fmt.Errorf("the snapshot holds %q, which cannot be a personal model here", header.Name)
 			}
+			path = filepath.Join(r.store.Users(), name)
 		}
 		data, err := io.ReadAll(archive)
 		var m *classifier.Model
@@ -126,10 +128,7 @@ func (r replica) install(at position, fetch func(io.Writer) error) (kept string,
 		return "", err
 	}
 	each := func(visit func(string, *classifier.Model) error) error {
-		if _, err := spool.Seek(0, io.SeekStart); err != nil {
-			return err
-		}
-		return r.unpack(spool, visit)
+		return r.unpack(io.NewSectionReader(spool, 0, math.MaxInt64), visit)
 	}
 	coming := map[string]bool{}
 	if err := each(func(path string, _ *classifier.Model) error { coming[path] = true; return nil }); err != nil {
@@ -139,7 +138,7 @@ func (r replica) install(at position, fetch func(io.Writer) error) (kept string,
 		return kept, err
 	}
 	return kept, each(func(path string, m *classifier.Model) error {
-		to := stamp{position: at}
+		to := checkpoint{position: at}
 		if path == r.shared() {
 			to.tally = uint64(len(coming)-1) * to.weight()
 		}
@@ -165,7 +164,7 @@ func (r replica) retire(origin string, coming map[string]bool) (kept string, err
 		return "", fmt.Errorf("copying the models aside: %w", err)
 	}
 	if !missing {
-		err = restamp(r.shared(), stamp{beginning(origin), noTally}.stored())
+		err = moveFile(r.shared(), checkpoint{beginning(origin), noTally}.stored())
 	}
 	for _, m := range all {
 		if err == nil && !coming[m.path] {

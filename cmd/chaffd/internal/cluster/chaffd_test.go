@@ -238,7 +238,7 @@ func wholeCorpus(t *testing.T, programs string) {
 		start := time.Now()
 		daemons[n%3].tell("", label, message)
 		for _, d := range daemons {
-			for at, _ := stampAt(d.path(sharedName)); at.sequence <= uint64(n); at, _ = stampAt(d.path(sharedName)) {
+			for at, _ := checkpointAt(d.path(sharedName)); at.sequence <= uint64(n); at, _ = checkpointAt(d.path(sharedName)) {
 				if time.Sleep(time.Millisecond); time.Since(start) > patience {
 					t.Fatalf("a server is stuck at %d", at.sequence)
 				}

@@ -55,8 +55,8 @@ type Node struct {
 	config Config
 	redis  *database
 	stop   context.CancelFunc
-	done   chan struct{}
-	wanted atomic.Bool // a client has asked for a change
+	done   sync.WaitGroup // the follower
+	wanted atomic.Bool    // a client has asked for a change
 
 	mu      sync.Mutex
 	status  status
@@ -86,14 +86,9 @@ func Start(config Config) (*Node, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	n := &Node{
-		config: config, redis: db, stop: stop, done: make(chan struct{}),
-		status: status{current: time.Now()}, changed: make(chan struct{}),
-	}
-	go func() {
-		defer close(n.done)
-		(&follower{Node: n, files: replica{config.Store}}).run(ctx)
-	}()
+	n := &Node{config: config, redis: db, stop: stop, status: status{current: time.Now()}, changed: make(chan struct{})}
+	f := &follower{Node: n, files: replica{config.Store}}
+	n.done.Go(func() { f.run(ctx) })
 	return n, nil
 }
 
@@ -101,7 +96,7 @@ func Start(config Config) (*Node, error) {
 func (n *Node) Close() error {
 	n.stop()
 	err := n.redis.client.Close() // which interrupts a read
-	<-n.done
+	n.done.Wait()
 	return err
 }
 

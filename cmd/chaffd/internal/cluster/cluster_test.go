@@ -108,7 +108,7 @@ func TestALocalFailureIsNotSkippedAndItsRetryCountsOnce(t *testing.T) {
 	}
 }
 
-func TestACrashBetweenAPersonalModelAndTheSharedStamp(t *testing.T) {
+func TestACrashBetweenAPersonalModelAndTheSharedCheckpoint(t *testing.T) {
 	t.Parallel()
 	r := startRedis(t)
 	a := startHost(t, r).teach(0, 9)

@@ -42,9 +42,9 @@ func parsePosition(id, tag string) (p position, ok bool) {
 	return p, p.id() == id && p.origin != "" && p.mark != ""
 }
 
-// A stamp is what a model file records: a position, and the tally that the
+// A checkpoint is what a model file records: a position, and the tally that the
 // host's personal models had there.
-type stamp struct {
+type checkpoint struct {
 	position
 	tally uint64
 }
@@ -52,28 +52,28 @@ type stamp struct {
 // noTally matches no personal models. It marks files that are being replaced.
 const noTally = math.MaxUint64
 
-// weight returns what a personal model with this stamp adds to a tally. A file
+// weight returns what a personal model at this checkpoint adds to a tally. A file
 // that goes missing, or is swapped for an older or a newer one, alters the sum.
-func (s stamp) weight() uint64 {
-	if s.origin == "" {
+func (c checkpoint) weight() uint64 {
+	if c.origin == "" {
 		return 0
 	}
-	return s.sequence + 1
+	return c.sequence + 1
 }
 
-func (s stamp) stored() store.Position {
-	return store.Position{Stream: fmt.Sprintf("%s/%d", s.tag(), s.tally), Sequence: s.sequence}
+func (c checkpoint) stored() store.Position {
+	return store.Position{Stream: fmt.Sprintf("%s/%d", c.tag(), c.tally), Sequence: c.sequence}
 }
 
-// parseStamp reverses stored. It returns zero for a file that is no replica.
-func parseStamp(p store.Position) stamp {
+// parseCheckpoint reverses stored. It returns zero for a file that is no replica.
+func parseCheckpoint(p store.Position) checkpoint {
 	tag, tally, _ := strings.Cut(p.Stream, "/")
 	at, ok := parsePosition(position{sequence: p.Sequence}.id(), tag)
 	n, err := strconv.ParseUint(tally, 10, 64)
 	if !ok || err != nil {
-		return stamp{}
+		return checkpoint{}
 	}
-	return stamp{at, n}
+	return checkpoint{at, n}
 }
 
 // An entry is an item of the stream. The first after a seed has no change.

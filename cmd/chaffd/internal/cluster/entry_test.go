@@ -48,13 +48,13 @@ func FuzzDecodeChange(f *testing.F) {
 	})
 }
 
-func FuzzParseStamp(f *testing.F) {
+func FuzzParseCheckpoint(f *testing.F) {
 	for _, stream := range []string{"", "a.b/0", "a.b.c/18446744073709551615", ".b/1", "a.b/-1", "a.b"} {
 		f.Add(stream, uint64(7))
 	}
 	f.Fuzz(func(t *testing.T, stream string, sequence uint64) {
-		s := parseStamp(store.Position{Stream: stream, Sequence: sequence})
-		if again := parseStamp(s.stored()); again != s || s.origin != "" && s.sequence != sequence {
+		s := parseCheckpoint(store.Position{Stream: stream, Sequence: sequence})
+		if again := parseCheckpoint(s.stored()); again != s || s.origin != "" && s.sequence != sequence {
 			t.Errorf("%+v came back as %+v", s, again)
 		}
 	})

@@ -29,7 +29,7 @@ type follower struct {
 	files replica
 
 	condition condition
-	at        stamp
+	at        checkpoint
 
 	refused    error         // why the host cannot join, once it has met another cluster
 	emptySince time.Time     // zero unless Redis was empty at the last look

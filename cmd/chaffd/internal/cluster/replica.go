@@ -12,8 +12,8 @@ import (
 	"github.com/chaff/chaff/models"
 )
 
-// A replica is a host's model files. The shared model is stamped with every
-// entry, a personal one's too, so its stamp is the position of them all.
+// A replica is a host's model files. The shared model records every entry, a
+// personal one's too, so its checkpoint is the position of them all.
 type replica struct{ store *server.Store }
 
 // A condition says how a host's files stand to a cluster.
@@ -43,17 +43,17 @@ func open(path string, use func(*models.File) error) error {
 	return use(f)
 }
 
-// follow is f.Update for a replica. It stores the position together with the
-// change, and does nothing if the file is already there or further in that
-// stream. From then on the file refuses other changes, until it is given the
-// zero position.
-func follow(f *models.File, to store.Position, change func(*classifier.Model) error) error {
-	return f.Update(func(m *classifier.Model) error {
-		if !store.Of(m).Follow(to) {
-			return nil
-		}
-		return change(m)
-	})
+// moveTo returns the change that puts a replica at a position. From then on the
+// file refuses other changes, until it is moved to the zero position.
+func moveTo(to store.Position) func(*classifier.Model) error {
+	return func(m *classifier.Model) error {
+		store.Of(m).Follow(to)
+		return nil
+	}
+}
+
+func moveFile(path string, to store.Position) error {
+	return open(path, func(f *models.File) error { return f.Update(moveTo(to)) })
 }
 
 // overwrite makes the file at path a replica that holds m at a position.
@@ -70,32 +70,22 @@ func overwrite(path string, at store.Position, m *classifier.Model) error {
 	})
 }
 
-func stampOf(f *models.File) (s stamp, err error) {
-	err = f.View(func(m *classifier.Model) error {
-		s = parseStamp(store.Of(m).Position)
-		return nil
-	})
-	return s, err
-}
+func checkpointOf(m *classifier.Model) checkpoint { return parseCheckpoint(store.Of(m).Position) }
 
-func stampAt(path string) (s stamp, err error) {
+func checkpointAt(path string) (s checkpoint, err error) {
 	err = open(path, func(f *models.File) error {
-		s, err = stampOf(f)
-		return err
+		return f.View(func(m *classifier.Model) error {
+			s = checkpointOf(m)
+			return nil
+		})
 	})
 	return s, err
 }
 
-func unchanged(*classifier.Model) error { return nil }
-
-func restamp(path string, to store.Position) error {
-	return open(path, func(f *models.File) error { return follow(f, to, unchanged) })
-}
-
-// survey finds the files' condition and stamp. If a crash came between a
-// personal model's change and the shared model's stamp, it adds the stamp.
-func (r replica) survey() (condition, stamp, error) {
-	at, err := stampAt(r.shared())
+// survey finds the files' condition and checkpoint. If a crash came between a
+// personal model's change and the shared model's checkpoint, it adds that.
+func (r replica) survey() (condition, checkpoint, error) {
+	at, err := checkpointAt(r.shared())
 	missing := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !missing {
 		return incomplete, at, err
@@ -104,10 +94,10 @@ func (r replica) survey() (condition, stamp, error) {
 	if err != nil {
 		return incomplete, at, err
 	}
-	var next stamp
+	var next checkpoint
 	tally, plain, foreign := uint64(0), false, false
 	for _, path := range paths {
-		s, err := stampAt(path)
+		s, err := checkpointAt(path)
 		if err != nil {
 			return incomplete, at, err
 		}
@@ -124,29 +114,28 @@ func (r replica) survey() (condition, stamp, error) {
 	case foreign || at.tally == noTally:
 		return incomplete, at, nil
 	case next.origin != "" && next.tally == tally:
-		return sound, next, restamp(r.shared(), next.stored())
+		return sound, next, moveFile(r.shared(), next.stored())
 	case at.tally != tally:
 		return incomplete, at, nil
 	}
 	return sound, at, nil
 }
 
-// expect fails unless the shared model still has a stamp.
-func (r replica) expect(want stamp) error {
-	return r.store.Read("", func(f *models.File) error {
-		got, err := stampOf(f)
-		if err == nil && got != want {
+// expect fails unless the shared model is still at a checkpoint.
+func (r replica) expect(want checkpoint) error {
+	return r.store.View("", func(m *classifier.Model) error {
+		if checkpointOf(m) != want {
 			return errMoved
 		}
-		return err
+		return nil
 	})
 }
 
-// apply applies the entry that follows from, and returns the new stamp. An
-// entry that the model refuses is passed, as it is on every host; an error is
-// this host's own, and the entry has to be tried again.
-func (r replica) apply(from stamp, e entry) (stamp, result, error) {
-	to, done := stamp{e.at, from.tally}, result{at: e.at}
+// apply applies the entry that follows from, and returns the new checkpoint.
+// An entry that the model refuses is passed, as it is on every host; an error
+// is this host's own, and the entry has to be tried again.
+func (r replica) apply(from checkpoint, e entry) (checkpoint, result, error) {
+	to, done := checkpoint{e.at, from.tally}, result{at: e.at}
 	c, err := decodeChange(e.change)
 	switch {
 	case errors.Is(err, errMalformed):
@@ -157,34 +146,34 @@ func (r replica) apply(from stamp, e entry) (stamp, result, error) {
 	case c.user != "" && c.label == "" && absent(r.store.Path(c.user)):
 		done.outcome = server.Unknown
 	default:
-		err = r.store.Write(c.user, func(f *models.File) error {
-			next := to
+		next := to
+		err = r.store.Update(c.user, func(m *classifier.Model) (err error) {
 			if c.user != "" {
-				old, err := stampOf(f)
-				if err != nil {
-					return err
-				}
-				next.tally += next.weight() - old.weight()
+				next.tally += next.weight() - checkpointOf(m).weight()
 			}
-			err := follow(f, next.stored(), func(m *classifier.Model) (err error) {
-				if err := r.expect(from); err != nil {
-					return err
-				}
-				if done.outcome, err = server.Apply(m, c.label, &c.digest); !errors.Is(err, classifier.ErrDamaged) {
-					done.refusal = err
-				}
+			if !store.Of(m).Follow(next.stored()) {
+				return nil // it has the change already
+			}
+			if err := r.expect(from); err != nil {
 				return err
-			})
-			if done.refusal != nil {
-				return nil
 			}
-			to = next
+			if done.outcome, err = server.Apply(m, c.label, &c.digest); !errors.Is(err, classifier.ErrDamaged) {
+				done.refusal = err
+			}
 			return err
 		})
+		if done.refusal != nil {
+			err = nil
+		} else {
+			to = next
+		}
 	}
 	if err == nil && (c.user != "" || done.refusal != nil) {
-		err = r.store.Write("", func(f *models.File) error {
-			return follow(f, to.stored(), func(*classifier.Model) error { return r.expect(from) })
+		err = r.store.Update("", func(m *classifier.Model) error {
+			if !store.Of(m).Follow(to.stored()) {
+				return nil
+			}
+			return r.expect(from)
 		})
 	}
 	if err != nil {
@@ -205,16 +194,16 @@ func (r replica) enlist(origin string) error {
 	if err != nil {
 		return err
 	}
-	to := stamp{beginning(origin), uint64(len(paths))}.stored()
-	if err := r.store.Write("", func(f *models.File) error { return follow(f, to, unchanged) }); err != nil {
+	to := checkpoint{beginning(origin), uint64(len(paths))}.stored()
+	if err := r.store.Update("", moveTo(to)); err != nil {
 		return err
 	}
 	for _, path := range paths {
-		if err := restamp(path, to); err != nil {
+		if err := moveFile(path, to); err != nil {
 			return err
 		}
 	}
-	// Until they were stamped, chaff train could still change them.
+	// Until they were replicas, chaff train could still change them.
 	now, err := r.fingerprint()
 	if err == nil && now != origin {
 		return errors.Join(errMoved, Detach(r.store))
@@ -230,7 +219,7 @@ func Detach(files *server.Store) error {
 		return err
 	}
 	for _, path := range append([]string{files.Path("")}, paths...) {
-		if err := restamp(path, store.Position{}); err != nil {
+		if err := moveFile(path, store.Position{}); err != nil {
 			return err
 		}
 	}

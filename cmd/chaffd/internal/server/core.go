@@ -14,7 +14,6 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
-	"github.com/chaff/chaff/models"
 )
 
 // The default limits.
@@ -115,7 +114,7 @@ func (c *Core) read(r Request, use func(*classifier.Model) error) (err error) {
 	c.reading <- struct{}{}
 	defer func() { <-c.reading }()
 	defer Recover(&err)
-	return c.Store.Read(r.User, func(f *models.File) error { return f.View(use) })
+	return c.Store.View(r.User, use)
 }
 
 // Health returns an error if the shared model cannot be used.

@@ -72,7 +72,7 @@ func (s *Store) Close() error {
 	return s.shared.Close()
 }
 
-// Read calls use with the model that judges a user's mail: their own over the
+// Read calls use with the file that judges a user's mail: their own over the
 // shared one or, until they have taught it something, the shared one.
 func (s *Store) Read(user string, use func(*models.File) error) error {
 	user = s.User(user)
@@ -82,17 +82,22 @@ func (s *Store) Read(user string, use func(*models.File) error) error {
 	return s.withPersonal(user, use)
 }
 
-// Write calls use with the model that a user's corrections go to, once its
-// folder exists. The first change creates the file.
-func (s *Store) Write(user string, use func(*models.File) error) error {
+// View is File.View for the file that Read gives.
+func (s *Store) View(user string, use func(*classifier.Model) error) error {
+	return s.Read(user, func(f *models.File) error { return f.View(use) })
+}
+
+// Update is File.Update for the model that a user's corrections go to. The
+// first change creates the file, and its folder.
+func (s *Store) Update(user string, change func(*classifier.Model) error) error {
 	user = s.User(user)
 	if err := os.MkdirAll(filepath.Dir(s.Path(user)), 0o700); err != nil {
 		return fmt.Errorf("cannot make the model's folder, so create it for chaffd's user: %w", err)
 	}
 	if user == "" {
-		return use(s.shared)
+		return s.shared.Update(change)
 	}
-	return s.withPersonal(user, use)
+	return s.withPersonal(user, func(f *models.File) error { return f.Update(change) })
 }
 
 // Change implements Learner.
@@ -100,11 +105,9 @@ func (s *Store) Change(_ context.Context, user, label string, doc *tokenize.Dige
 	if label == "" && s.lacks(user) {
 		return Unknown, nil
 	}
-	err = s.Write(user, func(f *models.File) error {
-		return f.Update(func(m *classifier.Model) error {
-			outcome, err = Apply(m, label, doc)
-			return err
-		})
+	err = s.Update(user, func(m *classifier.Model) error {
+		outcome, err = Apply(m, label, doc)
+		return err
 	})
 	return outcome, err
 }
