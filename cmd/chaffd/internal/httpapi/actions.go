@@ -64,6 +64,6 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request, _ *server.Reques
 	if err := s.core.Health(); err != nil {
 		return fmt.Errorf("%w: %w", err, server.ErrTryLater)
 	}
-	reply(w, http.StatusOK, status{"ok", program.Version()})
+	reply(w, http.StatusOK, map[string]string{"status": "ok", "version": program.Version()})
 	return nil
 }

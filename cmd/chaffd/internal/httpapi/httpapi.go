@@ -103,7 +103,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		s.core.Failed(who, err)
-		reply(w, statusOf(err), failure{err.Error()})
+		reply(w, statusOf(err), map[string]string{"error": err.Error()})
 	}
 }
 
@@ -150,22 +150,13 @@ func (s *Server) withToken(next handler) handler {
 	}
 }
 
-// The bodies of replies.
-type (
-	failure struct {
-		Error string `json:"error"`
-	}
-	status struct {
-		Status  string `json:"status"`
-		Version string `json:"version"`
-	}
-	change struct {
-		Outcome server.Outcome `json:"outcome"`
-		Changed bool           `json:"changed"`
-	}
-)
+// A change is the reply to learning or forgetting.
+type change struct {
+	Outcome server.Outcome `json:"outcome"`
+	Changed bool           `json:"changed"`
+}
 
-func reply[Body failure | status | change | json.RawMessage](w http.ResponseWriter, code int, body Body) {
+func reply[Body map[string]string | change | json.RawMessage](w http.ResponseWriter, code int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(code)

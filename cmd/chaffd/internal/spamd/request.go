@@ -127,14 +127,12 @@ func (r *request) readMessage(in io.Reader, message *server.Message) error {
 		if err != nil {
 			return fmt.Errorf("%w: decompressing the message: %w", server.ErrRequest, err)
 		}
-		if _, err := message.ReadFrom(inflated); err != nil {
-			return err
-		}
-		_, err = io.CopyN(io.Discard, sent, max(0, sent.N))
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-	} else if _, err := message.ReadFrom(in); err != nil {
+		in = inflated
+	}
+	if _, err := message.ReadFrom(in); err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.Discard, sent); err != nil { // what follows the compressed data
 		return err
 	}
 	if sent.N > 0 {

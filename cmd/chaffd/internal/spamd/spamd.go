@@ -24,9 +24,7 @@ type Server struct {
 	buffers  sync.Pool
 	stopping context.Context
 	stop     context.CancelFunc
-
-	mu   sync.Mutex // orders the start of Serve and Shutdown's wait
-	busy sync.WaitGroup
+	drained  chan struct{} // closed once Serve has returned and its requests are answered
 }
 
 // The buffers are large enough that most requests take one read and one write.
@@ -39,7 +37,7 @@ type buffers struct {
 
 // New returns a Server.
 func New(core *server.Core) *Server {
-	s := &Server{core: core}
+	s := &Server{core: core, drained: make(chan struct{})}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	return s
 }
@@ -47,39 +45,30 @@ func New(core *server.Core) *Server {
 // Serve implements server.FrontEnd.
 func (s *Server) Serve(listener net.Listener) error {
 	listener = s.core.Limit(listener, protocol, failure(server.ErrBusy))
-	s.mu.Lock()
-	if s.stopping.Err() != nil {
-		s.mu.Unlock()
-		return listener.Close()
-	}
-	s.busy.Add(1)
-	s.mu.Unlock()
-	defer s.busy.Done()
 	defer context.AfterFunc(s.stopping, func() { _ = listener.Close() })() // Accept then fails
+	var busy sync.WaitGroup
 	for {
 		conn, err := listener.Accept()
-		if err != nil {
-			if s.stopping.Err() != nil {
-				return nil
-			}
-			return err
+		if err == nil {
+			busy.Go(func() { s.handle(conn) })
+			continue
 		}
-		s.busy.Go(func() { s.handle(conn) })
+		go func() {
+			busy.Wait()
+			close(s.drained)
+		}()
+		if s.stopping.Err() != nil {
+			return nil
+		}
+		return err
 	}
 }
 
 // Shutdown implements server.FrontEnd.
 func (s *Server) Shutdown(ctx context.Context) error {
-	s.mu.Lock()
 	s.stop()
-	s.mu.Unlock()
-	done := make(chan struct{})
-	go func() {
-		s.busy.Wait()
-		close(done)
-	}()
 	select {
-	case <-done:
+	case <-s.drained:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
