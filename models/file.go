@@ -179,6 +179,11 @@ func (f *File) Classify(doc classifier.Document, priors ...classifier.Prior) (re
 	return result, err
 }
 
+// ClassifyText is Classify for a string.
+func (f *File) ClassifyText(text string, priors ...classifier.Prior) (classifier.Result, error) {
+	return f.Classify(classifier.Document{Data: []byte(text)}, priors...)
+}
+
 // Explain is Model.Explain.
 func (f *File) Explain(doc classifier.Document, priors ...classifier.Prior) (e classifier.Explanation, err error) {
 	err = f.View(func(m *classifier.Model) error {

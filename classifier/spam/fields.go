@@ -41,6 +41,16 @@ func (j Judgement) Stamp(w io.Writer, message classifier.Document, mode Mode) er
 	return mail.Stamp(w, mail.Message{Data: message.Data, Large: message.Large}, lines, mode == Trial)
 }
 
+// Unstamped calls use with the message as it was before Stamp, byte for byte, or
+// as it is if it does not begin with a stamp. The document is valid only during
+// the call. Models take stamps off by themselves.
+func Unstamped(message classifier.Document, use func(original classifier.Document) error) error {
+	return mail.Unstamped(mail.Message{Data: message.Data, Large: message.Large}, func(m mail.Message, _ bool) error {
+		message.Data, message.Large = m.Data, m.Large
+		return use(message)
+	})
+}
+
 // A Field is a header field. Its value is one line of printable ASCII.
 type Field struct {
 	Name, Value string

@@ -65,12 +65,12 @@ func checkRoundTrip(t testing.TB, model Classifier, message []byte) []byte {
 	if got := takeOff(t, twice); !bytes.Equal(got, once) {
 		t.Fatalf("taking off the second stamp gives\n%.300q, want\n%.300q", got, once)
 	}
-	testkit.Check(t, mail.Original(mail.Message{Data: once}, func(doc mail.Message) (err error) {
+	testkit.Check(t, Unstamped(classifier.Document{Data: once}, func(doc classifier.Document) (err error) {
 		if doc.Large != nil {
 			doc.Data, err = io.ReadAll(doc.Large)
 		}
-		if !bytes.Contains(message, []byte("X-Chaff: ")) && !bytes.Equal(doc.Data, message) {
-			t.Fatalf("Original gives\n%.300q, want\n%.300q", doc.Data, message)
+		if !bytes.Equal(doc.Data, message) {
+			t.Fatalf("Unstamped gives\n%.300q, want\n%.300q", doc.Data, message)
 		}
 		return err
 	}))

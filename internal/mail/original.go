@@ -2,10 +2,7 @@ package mail
 
 import (
 	"bytes"
-	"errors"
 	"io"
-
-	"github.com/chaff/chaff/internal/spool"
 )
 
 // A Message is in Data or, if that is not nil, in Large.
@@ -14,8 +11,8 @@ type Message struct {
 	Large *io.SectionReader
 }
 
-// maxLayers bounds the stamps and reports that are taken off one message.
-const maxLayers = 4
+// maxLayers bounds the stamps that are taken off one message, besides the first.
+const maxLayers = 3
 
 // Original calls use with the message as it was before chaff stamped it or
 // SpamAssassin wrapped it in a report, which is valid only during the call.
@@ -25,22 +22,17 @@ const maxLayers = 4
 func Original(m Message, use func(Message) error) error { return original(m, use, maxLayers, true) }
 
 func original(m Message, use func(Message) error, layers int, mayUnwrap bool) error {
-	if c := newCopier(io.Discard, m); layers > 0 && dropStamp(&c) {
-		var bare spool.Buffer
-		bare.Grow(len(m.Data))
-		err := unstamp(&bare, m)
-		if err == nil {
-			m.Data, m.Large = bare.Content()
-			err = original(m, use, layers-1, mayUnwrap)
+	return Unstamped(m, func(m Message, stamped bool) error {
+		if stamped && layers > 0 {
+			return original(m, use, layers-1, mayUnwrap)
 		}
-		return errors.Join(err, bare.Close())
-	}
-	if mayUnwrap {
-		if inner, ok := unwrap(m); ok {
-			return original(Message{Data: inner}, use, layers, false)
+		if mayUnwrap {
+			if inner, ok := unwrap(m); ok {
+				return original(Message{Data: inner}, use, layers, false)
+			}
 		}
-	}
-	return use(m)
+		return use(m)
+	})
 }
 
 // A report begins with a Received field that holds reportMark, after the few

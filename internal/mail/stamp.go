@@ -2,7 +2,10 @@ package mail
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+
+	"github.com/chaff/chaff/internal/spool"
 )
 
 // A stamp is the header fields in which chaff gives its verdict. These are their
@@ -67,20 +70,30 @@ func Stamp(w io.Writer, m Message, lines [][]byte, trial bool) error {
 	return c.keepRest()
 }
 
-// unstamp writes a message that has a stamp as it was before, byte for byte.
-func unstamp(w io.Writer, m Message) error {
-	c := newCopier(w, m)
+// Unstamped calls use with the message as it was before its top stamp, byte for
+// byte, or as it is if it has none. That is valid only during the call.
+func Unstamped(m Message, use func(m Message, stamped bool) error) error {
+	if c := newCopier(io.Discard, m); !dropStamp(&c) {
+		return use(m, false)
+	}
+	var bare spool.Buffer
+	defer func() { _ = bare.Close() }() // the file has served its purpose
+	bare.Grow(len(m.Data))
+	c := newCopier(&bare, m)
 	dropStamp(&c)
-	if indented(c.line()) {
-		return c.keepRest()
-	}
-	for line := c.line(); !endsHeader(line); line = c.line() {
-		if rest, ok := bytes.CutPrefix(line, []byte(RenamedPrefix)); ok && Renames(rest, false) {
-			c.drop(len(RenamedPrefix))
+	if !indented(c.line()) {
+		for line := c.line(); !endsHeader(line); line = c.line() {
+			if rest, ok := bytes.CutPrefix(line, []byte(RenamedPrefix)); ok && Renames(rest, false) {
+				c.drop(len(RenamedPrefix))
+			}
+			c.keepLine()
 		}
-		c.keepLine()
 	}
-	return c.keepRest()
+	if err := c.keepRest(); err != nil {
+		return fmt.Errorf("taking the stamp off the message: %w", err)
+	}
+	m.Data, m.Large = bare.Content()
+	return use(m, true)
 }
 
 // dropStamp moves c past the stamp, and reports whether it found one that Stamp

@@ -25,7 +25,7 @@ func buildTable(columns int, parts ...matrix) table {
 		part.Each(func(f Feature, cells []Cell) {
 			at := &next[f>>restBits]
 			for i, c := range cells {
-				binary.LittleEndian.PutUint64(entries[entrySize*(int(*at)+i):], uint64(f)<<keyShift|uint64(c))
+				binary.LittleEndian.PutUint64(entries[entrySize*(int(*at)+i):], f<<keyShift|uint64(c))
 			}
 			*at += uint32(len(cells))
 		})

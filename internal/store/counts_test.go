@@ -14,7 +14,7 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 		columns := rapid.SampledFrom([]int{1, 2, 6, 40, 2000}).Draw(t, "columns")
 		// Features that differ only at the top or only at the bottom.
 		features := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) Feature {
-			return Feature(rapid.Uint64Range(0, 255).Draw(t, "top")<<32 | rapid.Uint64Range(0, 3).Draw(t, "bottom"))
+			return rapid.Uint64Range(0, 255).Draw(t, "top")<<32 | rapid.Uint64Range(0, 3).Draw(t, "bottom")
 		}), 1, 150, rapid.ID).Draw(t, "features")
 		want := map[Feature]map[int]int32{}
 		for _, f := range features {

@@ -49,7 +49,7 @@ func (m *countMap) home(f Feature) int { return int(f >> (m.shift & 63)) }
 
 // find returns the slot of f or the empty slot where it belongs.
 func (m *countMap) find(f Feature, home int) *slot {
-	key, slots := uint64(f)|occupied, m.slots
+	key, slots := f|occupied, m.slots
 	for i := home; ; i = (i + 1) & (len(slots) - 1) {
 		if s := &slots[i]; min(s.key, s.key^key) == 0 {
 			return s
@@ -150,7 +150,7 @@ func (m *countMap) Add(features []Feature, weights []Cell, sign int32) (rows int
 		}
 		s := m.find(f, m.home(f))
 		m.used += 1 - nonzero(s.key)
-		s.key = uint64(f) | occupied
+		s.key = f | occupied
 		before := m.size(s)
 		if m.wide && before > 0 {
 			s.v = m.rows.add(s.v, signed)
@@ -183,7 +183,7 @@ func (m *countMap) resize(extra int) {
 	size := bits.Len(uint(live+extra) * 3 / 2)
 	m.slots, m.used, m.shift = make([]slot, 1<<size), live, uint(FeatureBits-size)
 	for _, s := range old[:live] {
-		f := Feature(s.key &^ occupied)
+		f := s.key &^ occupied
 		*m.find(f, m.home(f)) = s
 	}
 }
@@ -209,7 +209,7 @@ func (m *countMap) Each(visit func(f Feature, cells []Cell)) {
 		}
 		warmRows(rows[:n])
 		for i, s := range some[:n] {
-			visit(Feature(s.key&^occupied), rows[i])
+			visit(s.key&^occupied, rows[i])
 		}
 	}
 }

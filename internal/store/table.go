@@ -68,7 +68,7 @@ func (t *table) Gather(dst []Cell, features []Feature) []Cell {
 		dst = slices.Grow(dst, total+stride)[:n+total+stride]
 		for i, f := range some {
 			at, end := int(uint32(buckets[i])), int(buckets[i]>>32)
-			key, position := uint64(f)<<keyShift, NewCell(first+i, 0, 0)
+			key, position := f<<keyShift, NewCell(first+i, 0, 0)
 			for ok := true; ok; ok = at < end {
 				rest := entries[entrySize*at:]
 				if len(rest) < len(last) {
@@ -133,7 +133,7 @@ func (t *table) Each(visit func(f Feature, cells []Cell)) {
 		for b := t.bucket(bucket); len(b) >= entrySize; b = b[entrySize:] {
 			e := binary.LittleEndian.Uint64(b)
 			cell[0] = Cell(e & (1<<(32+t.columnBits) - 1))
-			visit(Feature(uint64(bucket)<<t.restBits()|e>>(32+t.columnBits)), cell)
+			visit(uint64(bucket)<<t.restBits()|e>>(32+t.columnBits), cell)
 		}
 	}
 }
