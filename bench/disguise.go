@@ -70,10 +70,10 @@ func (g disguise) apply(_ int, d *corpus.Document) {
 			}
 		}
 		text, subtype := string(p.Text), "plain"
-		if g.html && !p.HTML {
+		if g.html && p.Format != mail.HTML {
 			text = html.EscapeString(text)
 		}
-		if g.html || p.HTML {
+		if g.html || p.Format == mail.HTML {
 			subtype = "html"
 		}
 		if len(p.Text) > 0 {

@@ -32,7 +32,7 @@ func (t *Tokenizer) readPart(p *mail.Part) {
 		t.lower = append(t.lower[:0], "file name"...)
 		t.scan(t.allow(t.value, &t.headerLeft, mail.HeaderTooLarge), style{key: partKey, label: t.lower})
 	}
-	if !p.HTML {
+	if p.Format != mail.HTML && p.Format != mail.AMP {
 		t.readBody(p.Text)
 		return
 	}

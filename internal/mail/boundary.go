@@ -19,12 +19,15 @@ func (w *Walker) push(p *Part) bool {
 	if len(w.open) > 0 {
 		start = w.open[len(w.open)-1].end
 	}
-	w.boundaries = appendParam(w.boundaries[:start], p.Header.Get("content-type"), "boundary")
+	field := p.Header.Get("content-type")
+	w.boundaries = appendParam(w.boundaries[:start], field, "boundary")
 	end := start + len(bytes.TrimRight(w.boundaries[start:], " \t"))
 	if end == start {
 		return false
 	}
-	w.open = append(w.open, multipart{start, end, p.Depth, string(p.Type) == "multipart/digest"})
+	comment := findParam(field, "boundary").comment
+	w.boundaries = append(w.boundaries[:end], comment...)
+	w.open = append(w.open, multipart{start, len(w.boundaries), len(comment), p.inside(), string(p.Type) == "multipart/digest"})
 	return true
 }
 
@@ -52,7 +55,11 @@ func (w *Walker) findDelimiter(window []byte, last, atLineStart bool) delimiter 
 		}
 		line = bytes.TrimRight(line, " \t\r\n")
 		for level := len(w.open) - 1; level >= 0; level-- {
-			tail, ok := bytes.CutPrefix(line, w.boundaries[w.open[level].start:w.open[level].end])
+			m := &w.open[level]
+			tail, ok := bytes.CutPrefix(line, w.boundaries[m.start:m.end-m.comment])
+			if ok {
+				tail = bytes.TrimPrefix(tail, w.boundaries[m.end-m.comment:m.end])
+			}
 			if ok && (len(tail) == 0 || string(tail) == "--") {
 				return delimiter{true, start, at, level, len(tail) > 0}
 			}

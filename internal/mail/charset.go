@@ -22,6 +22,7 @@ type Decoder struct {
 	pending  []byte
 	word     []byte
 	lines    []byte
+	param    []byte
 }
 
 // toUTF8 returns text in UTF-8, using *buf if it has to convert. Text in no

@@ -18,17 +18,21 @@ import (
 // differences lists the messages whose text is deliberately not what the
 // reference gives.
 var differences = map[string]string{
-	"cpython/msg_02.txt":                   "a digest's parts are messages",
-	"cpython/msg_30.txt":                   "a digest's parts are messages",
-	"cpython/msg_34.txt":                   "a digest's parts are messages",
-	"cpython/msg_14.txt":                   "a type with no subtype is plain text",
-	"mimekit/messages/missing-subtype.txt": "a type with no subtype is plain text",
-	"stalwart/eml/rfc/000.eml":             "an attachment is skipped even if it cannot be decoded",
-	"stalwart/eml/rfc/001.eml":             "the body of every message/* part is text",
-	"stalwart/eml/thirdparty/009.eml":      "the body of every message/* part is text",
-	"stalwart/eml/thirdparty/015.eml":      "unindented lines continue a field",
-	"stalwart/eml/thirdparty/002.eml":      "junk in base64 is passed over, not kept",
-	"stalwart/eml/thirdparty/005.eml":      "a boundary must start its line",
+	"cpython/msg_02.txt":                    "a digest's parts are messages",
+	"cpython/msg_30.txt":                    "a digest's parts are messages",
+	"cpython/msg_34.txt":                    "a digest's parts are messages",
+	"cpython/msg_14.txt":                    "a type with no subtype is plain text",
+	"mimekit/messages/missing-subtype.txt":  "a type with no subtype is plain text",
+	"mimekit/messages/issue1130.txt":        "delsp=yes deletes the space that ends a line",
+	"mimekit/messages/simple-multipart.eml": "a file is read as its name says",
+	"stalwart/eml/legacy/016.eml":           "a file is read as its name says",
+	"stalwart/eml/thirdparty/007.eml":       "a file is read as its name says",
+	"stalwart/eml/rfc/000.eml":              "an attachment is skipped even if it cannot be decoded",
+	"stalwart/eml/rfc/001.eml":              "the body of every message/* part is text",
+	"stalwart/eml/thirdparty/009.eml":       "the body of every message/* part is text",
+	"stalwart/eml/thirdparty/015.eml":       "unindented lines continue a field",
+	"stalwart/eml/thirdparty/002.eml":       "junk in base64 is passed over, not kept",
+	"stalwart/eml/thirdparty/005.eml":       "a boundary must start its line",
 }
 
 type stalwartMessage struct {

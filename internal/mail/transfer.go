@@ -3,6 +3,7 @@ package mail
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 const notBase64 = 0xff
@@ -49,6 +50,9 @@ func appendBase64(dst, src []byte) []byte {
 	return dst
 }
 
+// AppendPercentDecoded decodes the escapes of a URL, whose mark is usually '%'.
+func AppendPercentDecoded(dst, src []byte, mark byte) []byte { return appendUnescaped(dst, src, mark) }
+
 // appendUnescaped decodes quoted-printable text, whose mark is '=', or
 // percent-encoded text. A mark that starts no escape stands for itself.
 func appendUnescaped(dst, src []byte, mark byte) []byte {
@@ -81,12 +85,13 @@ func appendUnescaped(dst, src []byte, mark byte) []byte {
 	return dst
 }
 
-func unhex(c byte) byte {
-	if c-'0' < 10 {
-		return c - '0'
+// unhex returns the value of a hexadecimal digit, or 0xff. The table spares a
+// branch between digits and letters that cannot be predicted.
+func unhex(c byte) byte { return hexValues[c] }
+
+var hexValues = func() (values [256]byte) {
+	for i := range values {
+		values[i] = byte(strings.IndexByte("0123456789abcdef", lower(byte(i))))
 	}
-	if lower(c)-'a' < 6 {
-		return lower(c) - 'a' + 10
-	}
-	return 0xff
-}
+	return values
+}()

@@ -10,7 +10,7 @@ import (
 	"io"
 )
 
-// Limits on the shape of a message. What lies past them is read as plain text.
+// Limits on the shape of a message. What lies past them is read as doubtful text.
 const (
 	maxDepth = 64
 	maxParts = 5000
@@ -39,9 +39,13 @@ type Part struct {
 	Message  bool   // Header is that of a message, attached or not
 	Type     []byte // media type, in lower case
 	Charset  []byte // as declared
-	Filename []byte
+	Filename []byte // in UTF-8 if it declares a charset
+	Format   Format
 	Text     []byte // the decoded body of a text part, with LF line ends, in UTF-8 if it declares a charset
-	HTML     bool   // Text is HTML
+
+	Attached  bool // it is a file or an enclosed message, or lies in one
+	Doubtful  bool // a reader has to open it, or it lies past a limit
+	Continued bool // the part has been visited before, and this is more of its text
 
 	body     []byte
 	encoding encodingKind
@@ -63,18 +67,32 @@ type Walker struct {
 	header Header
 	part   Part
 	open   []multipart
-	parts  int
-	excess Excess
+	tally
 	nested int     // how many encoded messages enclose this walker's
 	inner  *Walker // for the next of those
 
-	boundaries, params, decoded, converted, text []byte
+	boundaries, params, decoded, converted, text, joined []byte
 }
+
+// A tally is what a message has used of the limits.
+type tally struct {
+	parts, textLeft int
+	excess          Excess
+}
+
+// A place is what a part inherits from those around it.
+type place struct {
+	depth              int
+	attached, doubtful bool
+}
+
+func (p *Part) inside() place { return place{p.Depth + 1, p.Attached, p.Doubtful} }
 
 // A multipart is a container whose closing boundary has not been seen.
 type multipart struct {
 	start, end int // of its boundary in Walker.boundaries
-	depth      int
+	comment    int // the size of a comment at the boundary's end, which some readers keep
+	inside     place
 	digest     bool
 }
 
@@ -82,50 +100,65 @@ type multipart struct {
 // for each of its parts in order. It fails only if file cannot be read.
 func (w *Walker) Walk(data []byte, file *io.SectionReader, visit func(*Part)) (Excess, error) {
 	w.in.Reset(data, file)
-	w.parts, w.excess = 0, 0
-	w.walk(0, visit)
+	w.tally = tally{textLeft: maxText}
+	w.walk(place{}, visit)
 	err := w.in.Err()
 	w.in.Reset(nil, nil)
 	return w.excess, err
 }
 
-func (w *Walker) walk(depth int, visit func(*Part)) {
+func (w *Walker) walk(at place, visit func(*Part)) {
 	w.open, w.boundaries = w.open[:0], w.boundaries[:0]
 	message, digest := true, false
 	for {
-		p := w.readHeader(depth, message, digest)
-		if isMessage(p.Type) && p.encoding == identity && w.within(depth) {
+		p := w.readHeader(at.depth, message, digest)
+		p.Attached = p.Attached || at.attached
+		p.Doubtful = p.Doubtful || at.doubtful || w.excess&TooManyParts != 0
+		if p.Format == enclosed && p.encoding == identity && w.within(p.Depth) {
 			visit(p)
-			depth, message, digest = depth+1, true, false
+			at, message, digest = p.inside(), true, false
 			continue
 		}
-		container := bytes.HasPrefix(p.Type, []byte("multipart/")) && w.within(depth) && w.push(p)
-
-		window, last := w.in.Peek()
-		d := w.findDelimiter(window, last, true)
-		p.body = window[:d.start]
-		if d.found {
-			p.body = bytes.TrimSuffix(bytes.TrimSuffix(p.body, []byte("\n")), []byte("\r"))
+		container := false
+		if bytes.HasPrefix(p.Type, []byte("multipart/")) {
+			if w.within(p.Depth) {
+				container = w.push(p)
+			} else {
+				p.Doubtful = true
+			}
 		}
+
+		d, last := w.findBody(p, true)
 		// A reader sees no preamble, but does see a container that has no parts.
 		preamble := container && (d.found && !d.closing && d.level == len(w.open)-1 || !d.found && !last)
-		if !preamble && w.readBody(p, visit) && !d.found && !last {
-			w.excess |= TextTooLarge
-		}
-		if preamble {
+		if preamble || p.Format == Opaque {
 			visit(p)
+		} else {
+			d, last = w.readText(p, d, last, visit)
 		}
 
 		if !w.nextPart(d, last) {
 			return
 		}
 		parent := w.open[len(w.open)-1]
-		depth, message, digest = parent.depth+1, false, parent.digest
+		at, message, digest = parent.inside, false, parent.digest
 		if w.parts >= maxParts {
 			w.excess |= TooManyParts
 			w.open = w.open[:0]
 		}
 	}
+}
+
+// findBody gives p what lies between the cursor and the next boundary, or as
+// much of it as a window holds.
+func (w *Walker) findBody(p *Part, atLineStart bool) (d delimiter, last bool) {
+	window, last := w.in.Peek()
+	d = w.findDelimiter(window, last, atLineStart)
+	p.body = window[:d.start]
+	if d.found {
+		p.body = bytes.TrimSuffix(bytes.TrimSuffix(p.body, []byte("\n")), []byte("\r"))
+	}
+	return d, last
 }
 
 // within reports whether a container at this depth may be opened.
@@ -158,27 +191,30 @@ func (w *Walker) readHeader(depth int, message, digest bool) *Part {
 	}
 	w.in.Skip(h.Size)
 
-	contentType := h.Get("content-type")
-	mediaType := firstToken(contentType)
+	contentType, disposition := h.Get("content-type"), h.Get("content-disposition")
+	b := appendMediaType(w.params[:0], contentType)
 	switch {
-	case bytes.IndexByte(mediaType, '/') > 0:
-	case digest && len(mediaType) == 0:
-		mediaType = []byte("message/rfc822")
+	case bytes.IndexByte(b, '/') > 0:
+	case digest && len(b) == 0:
+		b = append(b, "message/rfc822"...)
 	default:
-		mediaType = []byte("text/plain")
+		b = append(b[:0], "text/plain"...)
 	}
-	b := AppendLower(w.params[:0], mediaType)
 	typeEnd := len(b)
 	b = appendParam(b, contentType, "charset")
 	charsetEnd := len(b)
-	b = appendParam(b, h.Get("content-disposition"), "filename")
+	b = w.appendTextParam(b, disposition, "filename")
 	if len(b) == charsetEnd {
-		b = appendParam(b, contentType, "name")
+		b = w.appendTextParam(b, contentType, "name")
 	}
 	w.params = b
+	mediaType, filename := b[:typeEnd], b[charsetEnd:]
+	format, byName := formatOf(mediaType, filename)
+	closed := byName || HasPrefixFold(firstToken(disposition), "attachment")
 	w.part = Part{
 		Header: h, Depth: depth, Message: message,
-		Type: b[:typeEnd], Charset: b[typeEnd:charsetEnd], Filename: b[charsetEnd:],
+		Type: mediaType, Charset: b[typeEnd:charsetEnd], Filename: filename, Format: format,
+		Attached: closed || format == enclosed || len(filename) > 0, Doubtful: closed,
 	}
 	switch name := firstToken(h.Get("content-transfer-encoding")); {
 	case HasPrefixFold(name, "base64"):
@@ -187,70 +223,4 @@ func (w *Walker) readHeader(depth int, message, digest bool) *Part {
 		w.part.encoding = quotedPrintable
 	}
 	return &w.part
-}
-
-// readBody visits a part that holds no others as they stand, and reports
-// whether it was read rather than skipped as an attachment.
-func (w *Walker) readBody(p *Part, visit func(*Part)) bool {
-	if !isText(p) {
-		visit(p)
-		return false
-	}
-	text := p.decodeBody(&w.decoded)
-	if isMessage(p.Type) && p.encoding != identity && w.within(p.Depth) {
-		if w.nested < maxEncodedDepth {
-			visit(p)
-			w.walkEncoded(text, p.Depth+1, visit)
-			return true
-		}
-		w.excess |= TooDeep
-	}
-	p.HTML = string(p.Type) == "text/html" || string(p.Type) == "application/xhtml+xml"
-	charset := p.Charset
-	if p.HTML && len(charset) == 0 {
-		charset = metaCharset(text)
-	}
-	p.Text = withLineFeeds(&w.text, w.toUTF8(&w.converted, text, charset))
-	visit(p)
-	return true
-}
-
-func (w *Walker) walkEncoded(message []byte, depth int, visit func(*Part)) {
-	if w.inner == nil {
-		w.inner = &Walker{nested: w.nested + 1}
-	}
-	w.inner.in.Reset(message, nil)
-	w.inner.parts, w.inner.excess = w.parts, w.excess
-	w.inner.walk(depth, visit)
-	w.parts, w.excess = w.inner.parts, w.inner.excess
-}
-
-func (p *Part) decodeBody(buf *[]byte) []byte {
-	switch p.encoding {
-	case base64:
-		*buf = appendBase64((*buf)[:0], p.body)
-	case quotedPrintable:
-		*buf = appendUnescaped((*buf)[:0], p.body, '=')
-	default:
-		return p.body
-	}
-	return *buf
-}
-
-func isMessage(mediaType []byte) bool {
-	return string(mediaType) == "message/rfc822" || string(mediaType) == "message/global"
-}
-
-// isText reports whether a mail reader may show the part as text. Readers
-// show plain text and HTML even when it is marked as an attachment.
-func isText(p *Part) bool {
-	major, minor, _ := bytes.Cut(p.Type, []byte("/"))
-	switch string(major) {
-	case "message", "multipart":
-		return true
-	case "text":
-		return string(minor) == "plain" || string(minor) == "html" ||
-			!HasPrefixFold(p.Header.Get("content-disposition"), "attachment")
-	}
-	return string(p.Type) == "application/xhtml+xml"
 }

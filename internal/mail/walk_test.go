@@ -67,6 +67,16 @@ var messages = []struct{ name, message, want string }{
 	{"UTF-16 without one", "Content-Type: text/plain; charset=utf-16\n" + in64 + encoded("\x00h\x00i"), "hi"},
 	{"charset in a meta element", "Content-Type: text/html\n\n<meta charset='koi8-r'>\xcd\xc9\xd2", "<meta charset='koi8-r'>мир"},
 	{"UTF-7", "Content-Type: text/plain; charset=utf-7\n\ncaf+AOk- 1+-1 +2D3eAA.", "café 1+1 😀."},
+	{"spaces in a type", "Content-Type: multipart (a) / mixed; boundary=b\n\n--b\n" + in64 + encoded("hello"), "hello"},
+	{"comments that touch a value", "Content-Type: text/plain; (charset=x) charset(a)=(b)koi8-r(c (d))\n\n\xcd\xc9\xd2", "мир"},
+	{"comment that touches a boundary", "Content-Type: multipart/mixed; boundary=b(c)\n\n--b\n\none\n--b(c)\n\ntwo\n--b--", "one|two"},
+	{"flowed", "Content-Type: text/plain; format=flowed\n\none \ntwo", "one two"},
+	{"flowed with delsp", "Content-Type: text/plain; Format=Flowed; DelSp=Yes\n\nlot \n tery  \nwin \n> jack \n> pot\n-- \nme", "lottery win > jackpot -- me"},
+	{"invitation", "Content-Type: application/ics\n\nBEGIN:VEVENT\nUID:7\nSUMMARY;X=\"a:b\":Lot\n tery\\, big\\nwin\n" +
+		"ORGANIZER;CN=Ann:mailto:a\nX-ALT-DESC;FMTTYPE=text/html:<b>x</b>\nEND:VEVENT\n", "Lottery, big win Ann mailto:a|<b>x</b>"},
+	{"message known by its name", "Content-Type: application/octet-stream; name=A.EML\n" + in64 + encoded(in64+encoded("hello")), "hello"},
+	{"text known by its encoded name", "Content-Type: application/x-file; name=\"=?utf-8?q?a=2Etxt?=\"\n\nhello", "hello"},
+	{"other file", "Content-Type: application/octet-stream; name=a.txt.zip\n\nsecret", ""},
 	{"unknown charset", "Content-Type: text/plain; charset=martian\n\ncafé", "café"},
 	{"charset that browsers discard", "Content-Type: text/plain; charset=iso-2022-kr\n\ncafé", "café"},
 }
@@ -94,6 +104,32 @@ func TestEncodedWords(t *testing.T) {
 		var d Decoder
 		if got := string(d.AppendValue(nil, []byte(value))); got != want {
 			t.Errorf("%q: got %q, want %q", value, got, want)
+		}
+	}
+}
+
+func TestFileNames(t *testing.T) {
+	for params, want := range map[string]string{
+		"filename*=koi8-r'ru'%CD%C9%D2.zip":                   "мир.zip",
+		"filename*0*=iso-8859-1''l'%E9t; filename*1*=%E9.zip": "l'été.zip",
+		"filename=copy(1).zip":                                "copy(1).zip",
+		"filename=a.zip(comment); size=1":                     "a.zip",
+	} {
+		var got string
+		var w Walker
+		_, err := w.Walk([]byte("Content-Disposition: attachment; "+params+"\n\n"), nil, func(p *Part) { got = string(p.Filename) })
+		if got != want || err != nil {
+			t.Errorf("%s: got %q, %v", params, got, err)
+		}
+	}
+}
+
+func TestAPartLongerThanAWindowIsReadOn(t *testing.T) {
+	text := strings.Repeat(" ", 2*Window) + "hello"
+	for _, message := range []string{"\n" + text, in64 + "\n" + encoded(text), mixed + "--b\n\n" + text + "\n--b--\n"} {
+		inMemory, _ := textOf([]byte(message), nil)
+		if fromFile, _ := textOf(nil, asFile([]byte(message))); inMemory != "hello" || fromFile != "hello" {
+			t.Errorf("%.40q: got %.40q in memory and %.40q from a file", message, inMemory, fromFile)
 		}
 	}
 }
