@@ -32,7 +32,7 @@ func (t *Tokenizer) readHeader(h *mail.Header) {
 		if i == earliest {
 			t.readField(name, t.decode(fromClause(f.Value)))
 		}
-		if field.added || i < earliest && !field.authored {
+		if field.added || i < earliest && !field.authored || holdsVerdict(name, f.Value) {
 			continue
 		}
 		t.add(Header, fieldKey, join(previous, key), "field ", f.Name, []byte(" after "), before)
@@ -40,7 +40,7 @@ func (t *Tokenizer) readHeader(h *mail.Header) {
 
 		value := t.decode(f.Value)
 		switch string(name) {
-		case "subject": // see readSubject
+		case "subject": // see readOwnHeader
 			continue
 		case "from", "to", "date", "message-id", "content-type":
 			t.spare = appendShape(t.spare[:0], value)
@@ -131,6 +131,15 @@ func fromClause(received []byte) []byte {
 	return received[len("from"):]
 }
 
+// holdsVerdict reports whether a field that isAdded does not know by its
+// lower-case name calls the message spam, as Haraka's "Precedence: junk" does.
+func holdsVerdict(name, value []byte) bool {
+	if string(name) == "precedence" { // whose "bulk" is the sender's word
+		return mail.HasPrefixFold(value, "junk")
+	}
+	return len(value) <= maxTag && bytes.HasPrefix(name, []byte("x-")) && isVerdict(value) && !mail.HasPrefixFold(value, "bulk")
+}
+
 // isAuthored reports whether a lower-case name is that of a field which only
 // senders and mailing lists write.
 func isAuthored(name []byte) bool {
@@ -148,21 +157,25 @@ func isAdded(name []byte) bool {
 	switch string(name) {
 	case "status", "x-status", "x-keywords", "x-gmail-labels", "content-length", "lines", "x-bogosity", "x-account-key",
 		"x-label", "x-folder", "received", "return-path", "delivered-to", "x-original-to", "envelope-to",
-		"x-envelope-to", "x-envelope-from", "delivery-date", "x-received", "received-spf", "x-sieve", "dkim-filter",
-		"dmarc-filter", "x-delivered-to", "x-resolved-to", "x-apparently-to":
+		"x-envelope-to", "x-envelope-from", "delivery-date", "x-received", "received-spf", "x-sieve",
+		"x-delivered-to", "x-resolved-to", "x-apparently-to":
 		return true
 	}
 	for _, prefix := range [...]string{
 		"x-chaff", "x-crm114", "x-uid", "x-imap", "x-mozilla-", "x-gm-", "x-evolution", "x-kmail-", "x-tuid",
 		"arc-", "x-ms-exchange-", "x-forefront-", "x-microsoft-", "x-eop", "x-google-", "x-barracuda-", "x-proofpoint-",
-		"x-amavis", "x-pyzor", "x-dcc-", "x-sa-exim", "x-ham-",
+		"x-amavis", "x-pyzor", "x-dcc-", "x-sa-exim", "x-ham-", "x-sasi-", "x-pmx-", "x-vr-", "x-vade", "x-ovh-", "x-ui-",
+		"x-gmx-", "x-cmae-", "x-cnfs-", "x-cm-", "x-cloudmark", "x-ironport", "x-ipas-", "x-brightmail", "x-mimecast-", "x-tm-as", "x-tmase-",
+		"x-fireeye", "x-fe-", "x-feas-", "x-sophos", "x-lased-", "x-klms-", "x-kse-", "x-eset", "x-drweb", "x-ctch-", "x-purgate", "x-assp-",
+		"x-razor", "x-bayes", "x-canit", "x-greylist", "x-rbl", "x-dnsbl", "x-haraka-", "x-halon", "x-icl-", "x-clx-",
+		"x-aol-scoll", "x-me-vs", "x-mailchannels-", "x-recommended-action", "x-text-classification",
 	} {
 		if bytes.HasPrefix(name, []byte(prefix)) {
 			return true
 		}
 	}
 	// Filters without number put one of these in their fields' names.
-	for _, word := range [...]string{"spam", "junk", "virus", "scan", "authentication-results"} {
+	for _, word := range [...]string{"spam", "junk", "virus", "scan", "filter", "phish", "verdict", "quarantin", "authentication-results"} {
 		if bytes.Contains(name, []byte(word)) {
 			return true
 		}
