@@ -7,7 +7,7 @@ import (
 )
 
 func BenchmarkFeatures(b *testing.B) {
-	for folder, s := range map[string]Settings{"spamassassin": mailSettings, "recent-spam": mailSettings, "20news/test": text, "sib200/uk": text, "sib200/zh": text} {
+	for folder, s := range map[string]Settings{"spamassassin": mailSettings, "recent-spam": mailSettings, "today/campaigns": mailSettings, "20news/test": text, "sib200/uk": text, "sib200/zh": text} {
 		b.Run(folder, func(b *testing.B) {
 			var docs []Document
 			size, tokenizer := 0, testkit.Must(New(s))

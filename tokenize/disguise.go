@@ -48,11 +48,8 @@ func (t *Tokenizer) undisguise(chunk []byte) []byte {
 // letter is dropped, since a stray one cannot be told from a real one, unless
 // a stemmer needs it.
 func (t *Tokenizer) spelling(info *runeInfo) rune {
-	switch {
-	case info.r == '’' || info.r == 'ʼ':
-		return '\''
-	case t.stems.accents:
-		return info.r
+	if t.stems.accents {
+		return info.plain
 	}
 	return info.bare
 }
@@ -65,15 +62,15 @@ const (
 	undecided script = 0
 	latin     script = 1 << iota
 	latinTwin
-	foreign // Cyrillic or Greek
+	foreign // Cyrillic, Greek, Armenian or Coptic
 	foreignTwin
 )
 
 // Look-alikes, each above its twin. Cyrillic comes first, so that it is what
 // a Latin letter is turned into.
 const (
-	foreignTwins = "аеорсухіјѕкԁһԛԝӏАВЕКМНОРСТХУІЈЅԚԜ" + "αειονρκυχΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
-	latinTwins   = "aeopcyxijskdhqwlABEKMHOPCTXYIJSQW" + "aeiovpkuxABEZHIKMNOPTYX"
+	foreignTwins = "аеорсухіјѕкԁһԛԝӏАВЕКМНОРСТХУІЈЅԚԜ" + "αειονρκυχΑΒΕΖΗΙΚΜΝΟΡΤΥΧ" + "ғүѵԍҮԌηγωτϳ" + "օսոհզցՕՍՏԼ" + "ⲟⲣⲥⲓⲭ"
+	latinTwins   = "aeopcyxijskdhqwlABEKMHOPCTXYIJSQW" + "aeiovpkuxABEZHIKMNOPTYX" + "fyvgYGnywtj" + "ounhqgOUSL" + "opcix"
 
 	// Of those, the Latin letters that people type into Cyrillic words.
 	typedTwins = "aeopcyxikABEKMHOPCTXI"
@@ -86,7 +83,7 @@ func scriptOf(r rune) (s script, twin rune) {
 			return latinTwin, []rune(foreignTwins)[strings.IndexRune(latinTwins, r)]
 		}
 		return latin, 0
-	case unicode.In(r, unicode.Cyrillic, unicode.Greek):
+	case unicode.In(r, unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Coptic):
 		if before, _, ok := strings.Cut(foreignTwins, string(r)); ok {
 			return foreignTwin, rune(latinTwins[utf8.RuneCountInString(before)])
 		}

@@ -36,14 +36,26 @@ func TestFormsOfAMessageShareIdentityAndFeatures(t *testing.T) {
 	}
 	for _, field := range strings.Fields(`X-Spam-Flag x-spam-status X-Bogosity X-Rspamd-Score X-CRM114-Status X-DSPAM-Result
 		X-Microsoft-Antispam X-Forefront-Antispam-Report X-MS-Exchange-Organization-SCL X-Chaff X-Chaff-Was-X-Spam-Flag Status
-		X-Status X-Keywords X-UID X-UIDL X-IMAPbase X-Mozilla-Status X-Gmail-Labels X-GM-THRID Content-Length Lines`) {
+		X-Status X-Keywords X-UID X-UIDL X-IMAPbase X-Mozilla-Status X-Gmail-Labels X-GM-THRID Content-Length Lines
+		X-SASI-Hits X-UI-Filterresults X-YahooFilteredBulk X-VR-STATUS X-CMAE-Score`) {
 		forms = append(forms, field+": YES\n"+original, with("Subject:", field+": YES\n more\nSubject:"), with("\n\n", "\n"+field+": 1\n\n"))
+	}
+	for _, field := range []string{"Precedence: junk", "X-Gateway-Says: Probable Spam"} {
+		forms = append(forms, field+"\n"+original, with("Subject:", field+"\nSubject:"))
 	}
 	for _, form := range forms {
 		if identityOf(mailSettings, form) != identityOf(mailSettings, original) {
 			t.Errorf("another identity for %q", form)
 		}
 		wantSame(t, mailSettings, original, form)
+	}
+}
+
+func TestTagInAReplyIsNoFeatureButPartOfItsIdentity(t *testing.T) {
+	plain, tagged := with("Subject:", "Subject: Re: [club] AW:"), with("Subject:", "Subject: Re: ***SPAM*** [club] AW: {Spam?}")
+	wantSame(t, mailSettings, plain, tagged)
+	if identityOf(mailSettings, plain) == identityOf(mailSettings, tagged) {
+		t.Error("the identity that models have stored has changed")
 	}
 }
 

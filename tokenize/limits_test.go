@@ -41,16 +41,16 @@ func TestLinksCannotCrowdOutText(t *testing.T) {
 	}
 }
 
-// BenchmarkWorstCases reads messages of 3 MB that are made to be slow.
+// BenchmarkWorstCases reads messages of 10 MB that are made to be slow.
 func BenchmarkWorstCases(b *testing.B) {
-	fill := func(s string) string { return strings.Repeat(s, 3<<20/len(s)) }
-	const html = "Content-Type: text/html\n\n"
-	var nested, entities, charsets strings.Builder
+	fill := func(s string) string { return strings.Repeat(s, 10<<20/len(s)) }
+	var nested, entities, charsets, styles strings.Builder
 	for i := range 60 {
 		fmt.Fprintf(&nested, "Content-Type: multipart/mixed; boundary=b%02d\n\n--b%02d\n", i, i)
 	}
 	for i := range 200_000 {
 		fmt.Fprintf(&entities, "&#%d;&a%d;", i, i)
+		fmt.Fprintf(&styles, "<p style='color:#%06x;font:%dpx a'>word ", i, i)
 		fmt.Fprintf(&charsets, "=?c%d?q?=ff?=", i)
 	}
 	for _, c := range []struct{ name, message string }{
@@ -67,6 +67,22 @@ func BenchmarkWorstCases(b *testing.B) {
 		{"frames", html + fill("<iframe><noembed><noframes></iframe>")},
 		{"classes", html + "<style>.a{" + strings.Repeat("top:1;", 50) + `}</style><p class="` + fill("a ") + `">`},
 		{"selectors", html + "<style>" + fill(":.a,") + "{" + strings.Repeat("d", 300) + "}</style>"},
+		{"universal rules", html + "<style>" + strings.Repeat("*{color:red}", 9000) + "</style>" + fill("<p>a")},
+		{"late rules", html + fill("<p>a<style>p{color:red}</style>")},
+		{"styles", html + styles.String()},
+		{"reopened elements", html + "<p>" + strings.Repeat("<b><i><u><s>", 100) + fill("<p>a")},
+		{"misnested elements", html + fill(strings.Repeat("<b>", 200)+strings.Repeat("<div>", 200)+strings.Repeat("</b>", 200)+strings.Repeat("</div>", 200))},
+		{"split words", html + fill("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa<i hidden>b</i>")},
+		{"foreign styles", html + "<svg>" + fill("<style/>")},
+		{"brackets", html + "<style>" + fill("a{(")},
+		{"conditional comments", html + fill("<!--[if a]><title>")},
+		{"links", html + fill("<a href=http://google.com/url?q=http://google.com/url?q=a>b")},
+		{"pages", "Content-Type: multipart/alternative; boundary=b\n\n" + fill("--b\n"+html+strings.Repeat("<p>a ", 400)+"\n")},
+		{"wrapped links", "\n" + fill("http://google.com/url?q=")},
+		{"spaced letters", "\n" + fill("a b c d . ")},
+		{"overrides", "\n" + fill("\u202ea\u202c")},
+		{"invitation", "Content-Type: text/calendar\n\n" + fill("URL:\\n\n")},
+		{"comments", "Content-Type: a/b; c=" + fill("(")},
 		{"entities", html + entities.String()},
 		{"marks", "\na" + fill("\u0301\u0316")},
 		{"ligatures", "\n" + fill("\ufdfa")},

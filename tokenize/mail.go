@@ -1,26 +1,67 @@
 package tokenize
 
-import (
-	"bytes"
+import "github.com/chaff/chaff/internal/mail"
 
-	"github.com/chaff/chaff/internal/mail"
-	"github.com/chaff/chaff/internal/mail/markup"
-)
-
+// readMail reads the subject, then the text that is sure to be seen in the
+// order in which a reader meets it, then its links, and last what is doubtful.
 func (t *Tokenizer) readMail(doc Document) error {
+	t.html.Reset()
+	t.layout.reset()
 	excess, err := t.walker.Walk(doc.Data, doc.Large, t.readPart)
 	t.excess |= excess
+	t.layout.closeFrom(0)
+	for _, turn := range [...]turn{mainText, attachedText, linkTargets, doubtfulText} {
+		for _, p := range t.layout.passages {
+			if p.turn() == turn {
+				t.readPassage(p, t.layout.text[p.start:p.end])
+			}
+		}
+	}
 	return err
 }
 
+func (t *Tokenizer) readPassage(p passage, text []byte) {
+	switch {
+	case p.links:
+		t.readLinks(text, p.doubtful)
+	case p.doubtful:
+		t.readDoubtful(text)
+	default:
+		t.readBody(text)
+	}
+}
+
+// hold keeps a passage for its turn. If there is no room it is doubtful.
+func (t *Tokenizer) hold(p passage, text []byte) {
+	if len(t.layout.text)+len(text) <= maxHeld {
+		t.layout.add(p, text)
+		return
+	}
+	p.doubtful = true
+	t.excess |= mail.TextTooLarge
+	t.readPassage(p, text)
+}
+
 func (t *Tokenizer) readPart(p *mail.Part) {
-	if p.Depth == 0 && !t.settings.Textbook {
-		t.readHeader(p.Header)
+	here := passage{attached: p.Attached, doubtful: t.layout.enter(p)}
+	if !p.Continued {
+		t.readPartHeader(p, here)
 	}
-	if p.Message {
-		t.readSubject(p.Header, p.Depth == 0)
+	switch p.Format {
+	case mail.HTML, mail.AMP:
+		t.readPage(p, here)
+	default:
+		t.hold(here, t.plainly(p.Text))
 	}
-	if p.Depth > 0 {
+}
+
+func (t *Tokenizer) readPartHeader(p *mail.Part, here passage) {
+	if p.Depth == 0 {
+		t.readOwnHeader(p.Header)
+	} else {
+		if p.Message {
+			t.hold(here, t.subject(p.Header))
+		}
 		t.add(Body, partKey, hash(p.Type), "part: ", p.Type)
 		if len(p.Charset) > 0 {
 			t.lower = mail.AppendLower(t.lower[:0], p.Charset)
@@ -28,71 +69,39 @@ func (t *Tokenizer) readPart(p *mail.Part) {
 		}
 	}
 	if len(p.Filename) > 0 {
-		t.value = t.walker.AppendValue(t.value[:0], p.Filename)
 		t.lower = append(t.lower[:0], "file name"...)
-		t.scan(t.allow(t.value, &t.headerLeft, mail.HeaderTooLarge), style{key: partKey, label: t.lower})
+		t.scan(t.allow(p.Filename, &t.headerLeft, mail.HeaderTooLarge), style{key: partKey, label: t.lower})
 	}
-	if p.Format != mail.HTML && p.Format != mail.AMP {
-		t.readBody(p.Text)
+}
+
+// readOwnHeader reads the message's header, and its subject as body text too.
+func (t *Tokenizer) readOwnHeader(h *mail.Header) {
+	if t.settings.Textbook {
+		t.readBody(t.subject(h))
 		return
 	}
-	t.links = t.links[:0]
-	page := t.html.Read(p.Text, t.readTag)
-	t.readBody(page.Text)
-	t.scan(t.allow(t.links, &t.linksLeft, mail.TextTooLarge), style{})
+	t.readHeader(h)
+	subject := t.subject(h)
+	t.readBody(subject)
+	t.lower = append(t.lower[:0], "subject"...)
+	t.readField(t.lower, subject)
+}
+
+// readPage reads HTML. Tags themselves are not features: they say that a
+// message is HTML many times over, and cost newsletters for it.
+func (t *Tokenizer) readPage(p *mail.Part, here passage) {
+	page := t.html.Read(p.Text)
+	if p.Format == mail.HTML && !here.doubtful && isOnlyPictures(page) {
+		t.layout.spareOthers()
+	}
+	t.hold(here, t.plainly(page.Text))
+	t.hold(passage{doubtful: true}, t.plainly(page.Doubtful))
+	t.hold(passage{links: true, doubtful: here.doubtful}, t.targets(page.Links, false))
+	t.hold(passage{links: true, doubtful: true}, t.targets(page.Links, true))
 	if page.Hidden {
 		t.addFact("hidden text")
 	}
-}
-
-// readSubject reads a subject as body text and, if it is the message's own,
-// as a header field too.
-func (t *Tokenizer) readSubject(h *mail.Header, own bool) {
-	t.value = t.walker.AppendValue(t.value[:0], h.Get("subject"))
-	subject := untagged(t.value)
-	subject = subject[:min(len(subject), maxValue)]
-	t.readBody(subject)
-	if own && !t.settings.Textbook {
-		t.lower = append(t.lower[:0], "subject"...)
-		t.readField(t.lower, subject)
+	if page.Excess {
+		t.addFact("page too complex")
 	}
-}
-
-// readTag collects link targets. Tags themselves are not features: they say
-// that a message is HTML many times over, and cost newsletters for it.
-func (t *Tokenizer) readTag(attributes []markup.Attribute) {
-	for _, a := range attributes {
-		switch string(a.Name) {
-		case "href", "src", "action", "background":
-			t.addLink(a.Value)
-		}
-	}
-}
-
-// maxLink is the most that is read of a link's target.
-const maxLink = 100
-
-func (t *Tokenizer) addLink(target []byte) {
-	if mail.HasPrefixFold(target, "data:") {
-		target, _, _ = bytes.Cut(target, []byte(","))
-	}
-	if start := len(t.links); start <= t.linksLeft {
-		t.links = t.html.AppendText(t.links, target[:min(len(target), maxLink)])
-		t.links = append(append(t.links[:start], site(t.links[start:])...), '\n')
-	}
-}
-
-// site returns a URL's host and the first segment of its path, which on a
-// shared host names the customer. The rest is mostly tracking codes.
-func site(url []byte) []byte {
-	_, rest, ok := bytes.Cut(url, []byte("://"))
-	if !ok {
-		return url
-	}
-	rest, _, _ = bytes.Cut(rest, []byte("?"))
-	host, path, _ := bytes.Cut(rest, []byte("/"))
-	if i := bytes.IndexByte(path, '/'); i >= 0 {
-		return rest[:len(host)+1+i]
-	}
-	return rest
 }

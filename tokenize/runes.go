@@ -16,6 +16,11 @@ func (t *Tokenizer) scanRunes(text []byte, start int) (end int) {
 	if t.runes == nil {
 		t.runes = new(runeCache)
 	}
+	if _, size := decodeRune(text[start:]); text[start+size] < '0' && !t.settings.Textbook {
+		if closed := t.closeUp(text, start); closed > start {
+			return closed // to be scanned from there
+		}
+	}
 	for end = start; text[end] > ' '; {
 		end++
 	}
@@ -81,7 +86,7 @@ const (
 	mark      // a combining mark that spells, such as an Indic vowel
 	accent    // a combining mark that decorates
 	ideograph // a character of a script that is written without spaces
-	ignorable // not drawn
+	ignorable // not drawn, or not read
 )
 
 func textbookClass(r rune) runeClass {
@@ -94,11 +99,14 @@ func textbookClass(r rune) runeClass {
 // A runeInfo is all that the tokenizer asks about a character.
 type runeInfo struct {
 	r, fold rune
-	bare    rune // a Latin letter without its accents; otherwise r
+	plain   rune // see plainRune
+	bare    rune // that, and without its accents if it is a Latin letter
 	twin    rune // the letter that looks the same in the other script, or 0
 	class   runeClass
 	script  script
 	stable  bool // normalisation leaves it alone, whatever precedes it
+
+	alphabetic bool // it is a letter of a script with capitals, or a form of one
 }
 
 // A runeCache saves the searches of Unicode's tables, at no cost to start-up.
@@ -107,7 +115,14 @@ type runeCache struct {
 	buf     [utf8.UTFMax]byte
 }
 
-// of returns a character's entry, which is valid until the next call.
+// runeInfo returns a character's entry, which is valid until the next call.
+func (t *Tokenizer) runeInfo(r rune) *runeInfo {
+	if t.runes == nil {
+		t.runes = new(runeCache)
+	}
+	return t.runes.of(r)
+}
+
 func (c *runeCache) of(r rune) *runeInfo {
 	info := &c.entries[r&rune(len(c.entries)-1)]
 	if info.r != r || r == 0 {
@@ -120,34 +135,50 @@ func (c *runeCache) fill(info *runeInfo, r rune) {
 	// Han and Hangul are too many to cache, and all alike.
 	switch {
 	case r >= 0x4e00 && r <= 0x9fff:
-		*info = runeInfo{r: r, fold: r, bare: r, class: ideograph, stable: true}
+		*info = runeInfo{r: r, fold: r, plain: r, bare: r, class: ideograph, stable: true}
 		return
 	case r >= 0xac00 && r <= 0xd7a3:
-		*info = runeInfo{r: r, fold: r, bare: r, class: letter, stable: true}
+		*info = runeInfo{r: r, fold: r, plain: r, bare: r, class: letter, stable: true}
 		return
 	}
 	b := utf8.AppendRune(c.buf[:0], r)
 	*info = runeInfo{
-		r: r, bare: r, class: classOf(r),
+		r: r, plain: plainRune(r), class: classOf(r),
 		fold:   unicode.ToLower(unicode.ToUpper(r)),
 		stable: norm.NFKC.Properties(b).BoundaryBefore() && norm.NFKC.QuickSpan(b) == len(b),
 	}
-	if info.class == letter {
-		info.script, info.twin = scriptOf(r)
+	info.bare = info.plain
+	if info.class == letter || info.plain != r {
+		info.script, info.twin = scriptOf(info.plain)
 	}
+	form := norm.NFKD.Properties(b).Decomposition()
+	info.alphabetic = info.script != undecided || len(form) == 1 && unicode.IsLetter(rune(form[0]))
 	if d := norm.NFD.Properties(b).Decomposition(); len(d) > 0 && d[0] < utf8.RuneSelf && info.class == letter {
 		info.bare = rune(d[0])
 	}
 }
 
-func classOf(r rune) runeClass {
+// blankClass returns space or ignorable if r is such, and otherwise letter.
+func blankClass(r rune) runeClass {
+	const blankBraille, tatweel = '\u2800', '\u0640' // the second only stretches an Arabic word
 	switch {
-	case r <= ' ' || unicode.IsSpace(r) || r == '\u2800': // blank Braille
+	case r >= 0x370 && r < 0x600 || r >= 0x3400 && r < 0xd800: // from Greek to Hebrew, and Han and Hangul
+		return letter
+	case r <= ' ' || unicode.IsSpace(r) || r == blankBraille:
 		return space
+	case r == tatweel || unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		return ignorable
+	}
+	return letter
+}
+
+func classOf(r rune) runeClass {
+	if class := blankClass(r); class != letter {
+		return class
+	}
+	switch {
 	case r < utf8.RuneSelf:
 		return textbookClass(r)
-	case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
-		return ignorable
 	case unicode.IsMark(r) && (r < 0x370 || r >= 0x483 && r <= 0x489 || unicode.Is(unicode.Inherited, r) && (r < 0x3099 || r > 0x309a)):
 		return accent
 	case r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):

@@ -24,6 +24,26 @@ func untagged(subject []byte) []byte {
 	}
 }
 
+// subject returns the start of a message's subject without any filter's tags,
+// also those that a reply has kept behind "Re:" or a list's name. It is valid
+// until t.value is next used.
+func (t *Tokenizer) subject(h *mail.Header) []byte {
+	t.value = t.walker.AppendValue(t.value[:0], h.Get("subject"))
+	rest := untagged(t.value)
+	rest = rest[:min(len(rest), maxValue)]
+	out := t.value[:0] // which stays behind rest
+	for {
+		n := tagSize(rest[:min(len(rest), maxTag)])
+		if n == 0 {
+			return t.plainly(append(out, rest...))
+		}
+		for n < len(rest) && rest[n] <= ' ' {
+			n++
+		}
+		out, rest = append(out, rest[:n]...), untagged(rest[n:])
+	}
+}
+
 // tagSize measures the bracketed, starred or colon-ended text that starts b.
 func tagSize(b []byte) int {
 	if len(b) == 0 {

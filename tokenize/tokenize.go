@@ -71,22 +71,27 @@ type Tokenizer struct {
 	previousText string    // only while describing
 	foreign      script    // what look-alike letters have lately turned out to be
 
-	phrasesLeft          int
-	textLeft, headerLeft int
-	linksLeft            int
-	excess               mail.Excess
+	phrasesLeft, headerLeft int
+	excess                  mail.Excess
+
+	// The features of text that may be unseen, with repeats, and the limits on text.
+	doubtful                     []Feature
+	doubtfulPhrases              int
+	sureText, doubtfulText       budget
+	linksLeft, doubtfulLinksLeft int
 
 	walker mail.Walker
 	header mail.Header
 	sha    stdhash.Hash
 	html   markup.Reader
+	layout layout
 	stems  stemmer
 	fields fieldCache
 	runes  *runeCache
 	seen   []Feature // the table of distinct
 	salt   uint64
 
-	padded, value, lower, clean, spare, folded, links []byte
+	padded, value, lower, clean, spare, folded, links, turned []byte
 }
 
 // Validate says what is wrong with the settings, if anything.
@@ -144,7 +149,8 @@ func (t *Tokenizer) read(doc Document) error {
 	for zone := range t.found {
 		t.found[zone] = t.found[zone][:0]
 	}
-	t.textLeft, t.linksLeft, t.headerLeft = maxText, maxText, maxHeaderText
+	t.resetBody()
+	t.headerLeft = maxHeaderText
 	t.excess, t.foreign = 0, undecided
 	var err error
 	if t.settings.Kind == Mail {
@@ -198,13 +204,13 @@ func (t *Tokenizer) readText(doc Document) error {
 	var in mail.Input
 	in.Reset(doc.Data, doc.Large)
 	text, _ := in.Peek()
-	t.readBody(text)
+	t.readBody(t.plainly(text))
 	return in.Err()
 }
 
 // readBody scans text that a person reads, as far as the limit allows.
 func (t *Tokenizer) readBody(text []byte) {
-	t.phrasesLeft = t.scan(t.allow(text, &t.textLeft, mail.TextTooLarge), style{context: context{phrases: t.phrasesLeft}})
+	t.phrasesLeft = t.scan(t.allowSure(text), style{context: context{phrases: t.phrasesLeft}})
 }
 
 // allow returns as much of text as a budget has left, and notes any excess.

@@ -81,6 +81,13 @@ func TestDisguisesChangeNoFeature(t *testing.T) {
 		"𝐂𝐡𝐞𝐚𝐩 𝓿𝓲𝓪𝓰𝓻𝓪, 𝚙𝚊𝚢 ⓝⓞⓦ",
 		"Сhеар vіаgrа, рау nоw",
 		"Chεαp viαgrα, pay nοw",
+		"Ꮯheap viaցra, pay ոօw",
+		"🅒heap ᴠɪᴀɢʀᴀ, ⒫⒜⒴ ɴᴏᴡ",
+		"C h e a p   v i a g r a ,   p a y   n o w",
+		"C.h.e.a.p v-i-a-g-r-a, pay now",
+		"Cheap ｖ ｉ ａ ｇ ｒ ａ, pay now",
+		"Cheap \u202eyap ,argaiv\u202c now",
+		"\u202ewon yap ,argaiv paehC",
 	} {
 		wantSame(t, text, plain, disguised)
 		wantSame(t, mailSettings, "Subject: "+plain+"\n\n"+plain, "Subject: "+disguised+"\n\n"+disguised)
@@ -93,11 +100,30 @@ func TestRealCyrillicIsUnharmed(t *testing.T) {
 	wantSame(t, text, "мой", "мои\u0306")
 }
 
+func TestRightToLeftScriptsAreUnharmed(t *testing.T) {
+	wantSame(t, text, "שלום עולם", "\u202eשלום עולם\u202c")
+	wantSame(t, text, "عرض خاص", "\u202eعـــرض خـاص")
+}
+
+func TestSpacedLetters(t *testing.T) {
+	wantSame(t, text, "наш приз", "наш п р и з")
+	wantSame(t, text, "free", "ғ ʀ ᴇ ᴇ")
+	wantFeatures(t, text, "U.S.A. or 1 2 3 4 5, а я и не знал, 그 때 그 집", "u", "3", "я", "때")
+}
+
+func TestReversedPages(t *testing.T) {
+	for _, page := range []string{
+		"<bdo dir=RTL>(won) y<b>a</b>p</bdo>", "&#x202e;(won)\nyap", `<p style="direction:rtl;unicode-bidi:bidi-override">(won) yap`,
+	} {
+		wantSame(t, mailSettings, html+"pay (now)", html+page)
+	}
+}
+
 func TestFolding(t *testing.T) {
 	wantFeatures(t, text, "ΟΔΟΣ Straße ﬁn", "οδοσ", "straße", "fin")
 	wantFeatures(t, text, "οδος", "οδοσ")
 	wantSame(t, text, "caf\xe9 gro\xdf", "café groß") // not UTF-8, so Latin-1
-	wantSame(t, text, "don’t", "don't")
+	wantSame(t, text, "don’t say “‘hi’” or \x93bye\x94", `don't say "'hi'" or "bye"`)
 }
 
 func TestScriptsWithoutSpacesShareFeatures(t *testing.T) {
@@ -186,6 +212,13 @@ func TestEveryPublicFileIsRead(t *testing.T) {
 // Every way of getting a document's features must give the same ones.
 func FuzzFeatures(f *testing.F) {
 	f.Add([]byte("Subject: ***SPAM*** Сhеар 中文\r\nContent-Type: text/html\r\n\r\n<a href=x>v\u0301iagra 123abc</a>\xff"), true)
+	f.Add([]byte("f r e e  ᴄ ᴀ s ʜ a.b.c.d \u202e(cba\u202c"), false)
+	for _, link := range wrappedLinks {
+		f.Add([]byte(html+"<a href="+link+">"+link), true)
+	}
+	for _, c := range layouts {
+		f.Add([]byte(c.message), true)
+	}
 	f.Add([]byte(">From Ünïcödé ﷺ ｶﾞ\u2003x"), false)
 	f.Fuzz(func(t *testing.T, data []byte, isMail bool) {
 		s := map[bool]Settings{true: mailSettings, false: text}[isMail]

@@ -25,6 +25,9 @@ const (
 	cases = 0x20 * ones // set in lower-case letters, and in digits
 )
 
+// padding follows the text that is scanned, and ends every loop over it.
+const padding = " .       "
+
 // notAlphanumeric sets the high bit of each byte of x that is no ASCII letter
 // or digit. Adding 0x80-c to a seven-bit byte carries if the byte is at least c.
 func notAlphanumeric(x uint64) uint64 {
@@ -42,11 +45,12 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 	}
 	t.style, t.out = s, t.found[s.zone]
 	end := len(text)
-	t.padded = append(append(t.padded[:0], text...), " .       "...) // ends every loop below
+	t.padded = append(append(t.padded[:0], text...), padding...)
 	text = t.padded
 	// Where a word yields only itself, the loop appends it unaided.
 	plain := t.stems.language == "" && t.names == nil
 
+	unwrapped := 0 // where the last link that was unwrapped ends
 	for i := 0; ; {
 		// Quoting marks count as space, which also undoes an mbox's ">From".
 		for text[i] <= ' ' || text[i] == '>' {
@@ -54,6 +58,9 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 		}
 		if i >= end {
 			break
+		}
+		if maySpace(binary.LittleEndian.Uint64(text[i:])) && !t.settings.Textbook {
+			i = t.closeUp(text, i)
 		}
 		chunk, mark, context := i, len(t.out), t.context
 		var unusual uint64 // not 0 if the chunk differs from its one word
@@ -98,6 +105,13 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 		case i-chunk > maxWord && isEncoded(text[chunk:i]):
 			t.out, t.context = t.out[:mark], context
 			t.encoded()
+		case i-chunk > minWrapped && i > unwrapped:
+			if saved := t.unwrapChunk(text[chunk:i]); saved > 0 {
+				t.out, t.context = t.out[:mark], context
+				i, unwrapped = chunk+saved, i
+			} else {
+				t.chunk(text[chunk:i])
+			}
 		default:
 			t.chunk(text[chunk:i])
 		}

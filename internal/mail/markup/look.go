@@ -1,284 +1,172 @@
 package markup
 
-import (
-	"bytes"
-	"slices"
-	"strconv"
-
-	"github.com/chaff/chaff/internal/mail"
+// What is taken to be legible.
+const (
+	minContrast   = 40 // in luma: #d8d8d8 on white is too faint
+	minFont       = 6  // pixels
+	minLineHeight = 3  // pixels; below it the lines are one smear
 )
 
-// A look is the part of an element's style that decides whether its text is seen.
-type look struct {
-	gone              bool // not drawn, whatever its children say
-	invisible, tiny   bool // inherited, but a child can undo them
-	color, background color
-}
+// A span holds every value that something may have.
+type span struct{ low, high float32 }
 
-// doubtful is the look of an element whose style cannot be known.
-var doubtful = look{color: unknown, background: unknown}
+func exactly(n float32) span { return span{n, n} }
 
-// A color is 0xRRGGBB or one of the constants.
-type color int32
+func (s span) union(t span) span { return span{min(s.low, t.low), max(s.high, t.high)} }
+
+// A quantity is something that an element passes on to those inside it, and
+// that they can change back.
+type quantity uint8
 
 const (
-	white       color = 0xffffff
-	unknown     color = -1
-	transparent color = -2
+	ink      quantity = iota // the luma of the text
+	inkAlpha                 // how opaque the text's colour is
+	paper                    // the luma of what lies behind it
+	opacity
+	fontSize
+	lineHeight
+	quantities
 )
 
-func (l look) visible() bool {
-	return !l.gone && !l.invisible && !l.tiny && l.color != transparent && !l.color.near(l.background)
+// A traits is a set of things that some style may do to an element. No other
+// style takes one back.
+type traits uint16
+
+const (
+	gone     traits = 1 << iota // it takes up no room
+	obscured                    // it is not drawn, or drawn in a way that is not followed here
+	withheld                    // it is of a kind that is not shown, or not by every reader
+	clipping                    // what overflows it is cut off
+	bounded                     // its text may not fit in it
+	flat                        // no text fits in it
+	shifted                     // it is moved far, if it is positioned
+	positioned
+	floating  // it lies over the rest of the page
+	painted   // it has a background
+	pictured  // its background is no plain colour
+	displayed // it has a display other than none
+	overriding
+	rightToLeft
+
+	unseen = gone | obscured | withheld
+)
+
+// A look is all that decides whether an element's text is seen.
+type look struct {
+	values [quantities]span
+	traits traits // those that reach the elements inside
 }
 
-// near reports whether two known colours are too close to tell apart.
-func (c color) near(d color) bool {
-	if c < 0 || d < 0 {
-		return false
-	}
-	for shift := 0; shift < 24; shift += 8 {
-		if diff := c>>shift&0xff - d>>shift&0xff; diff < -8 || diff > 8 {
-			return false
-		}
-	}
-	return true
+var plainLook = look{values: [quantities]span{
+	ink: exactly(0), inkAlpha: exactly(1), paper: exactly(255), opacity: exactly(1),
+	fontSize: exactly(usualFont), lineHeight: exactly(usualFont),
+}}
+
+// legible reports whether text is sure to be seen.
+func (l *look) legible() bool {
+	v := &l.values
+	contrast := max(v[ink].low-v[paper].high, v[paper].low-v[ink].high)
+	return l.traits&unseen == 0 && contrast*v[inkAlpha].low*v[opacity].low >= minContrast &&
+		v[fontSize].low >= minFont && v[lineHeight].low >= minLineHeight
 }
 
-// restyle applies the current tag to l, which holds what it inherits.
-func (r *Reader) restyle(l *look, name []byte, kind elementKind) {
-	if l.gone {
-		return
+// takesRoom reports whether text is sure to part its neighbours, seen or not.
+func (l *look) takesRoom() bool { return l.traits&gone == 0 && l.values[fontSize].low >= minFont }
+
+func (l *look) reversed() bool { return l.traits&(overriding|rightToLeft) == overriding|rightToLeft }
+
+// A setting gives a quantity a value: own, plus a share of the parent's.
+type setting struct {
+	own       span
+	share     float32
+	quantity  quantity
+	certain   bool // every browser accepts it
+	important bool
+}
+
+// A style is what a list of declarations means for a look.
+type style struct {
+	settings []setting
+	traits   traits
+}
+
+// An origin is where a style comes from. Later ones outrank earlier ones.
+type origin uint8
+
+const (
+	fromBrowser origin = 1 + iota
+	fromAttribute
+	fromRule
+	fromInline
+	origins = fromInline // is added to the rank of an important setting
+)
+
+// A match is a style that may apply to an element.
+type match struct {
+	style
+	origin  origin
+	certain bool
+}
+
+func (m *match) rank(s *setting) origin {
+	if s.important {
+		return m.origin + origins
 	}
-	if string(name) == "a" {
-		l.color = unknown
-	}
-	if r.sheet.paints {
-		l.background = unknown
-	}
-	var inline []byte
-	var picture bool
-	doubt := len(r.attributes) == maxAttributes
-	for i, a := range r.attributes {
-		switch string(a.Name) {
-		case "style":
-			if r.first(i) {
-				inline = a.Value
+	return m.origin
+}
+
+// inside returns the look of an element within l, and all of its traits.
+//
+// Rules are not ranked among themselves. A quantity may have any value that is
+// not outranked by one that certainly applies.
+func (l *look) inside(matches []match) (inner look, own traits) {
+	var floor [quantities]origin
+	for i := range matches {
+		m := &matches[i]
+		own |= m.traits
+		for j := range m.settings {
+			if s := &m.settings[j]; m.certain && s.certain {
+				floor[s.quantity] = max(floor[s.quantity], m.rank(s))
 			}
-		case "class":
-			doubt = r.first(i) && r.sheet.apply(l, pack(name), '.', a.Value) || doubt
-		case "id":
-			doubt = r.first(i) && r.sheet.apply(l, pack(name), '#', a.Value) || doubt
-		case "hidden":
-			l.gone = true
-		case "color":
-			if string(name) == "font" && r.first(i) {
-				l.color = parseColor(a.Value)
+		}
+	}
+	inner = *l
+	var replaced [quantities]bool
+	for i := range matches {
+		m := &matches[i]
+		for j := range m.settings {
+			s := &m.settings[j]
+			q := s.quantity
+			if m.rank(s) < floor[q] {
+				continue
 			}
-		case "text":
-			if string(name) == "body" && r.first(i) {
-				l.color = parseColor(a.Value)
+			const huge = 1e6 // keeps every product finite
+			value := span{min(s.own.low+s.share*l.values[q].low, huge), min(s.own.high+s.share*l.values[q].high, huge)}
+			if floor[q] == 0 || replaced[q] {
+				value = value.union(inner.values[q])
 			}
-		case "bgcolor":
-			if (kind&(grid|cell) != 0 || string(name) == "body" || string(name) == "marquee") && r.first(i) {
-				l.setBackground(parseColor(a.Value))
-			}
-		case "background":
-			picture = true
-		case "size":
-			l.tiny = false
+			inner.values[q], replaced[q] = value, true
 		}
 	}
-	if picture {
-		l.background = unknown
+	if own != 0 {
+		inner.adopt(own, l)
 	}
-	l.declare(inline)
-	if doubt {
-		*l = doubtful
-	}
+	return inner, own
 }
 
-// first reports whether no attribute before the i-th has its name. Browsers
-// ignore the later ones.
-func (r *Reader) first(i int) bool {
-	return !slices.ContainsFunc(r.attributes[:i], func(a Attribute) bool { return bytes.Equal(a.Name, r.attributes[i].Name) })
-}
-
-func (l *look) setBackground(c color) {
-	if c != transparent {
-		l.background = c
-	}
-}
-
-// declare applies a list of CSS declarations.
-func (l *look) declare(css []byte) {
-	var flat, clipped, faded, away, offset, positioned, image bool
-	all, before := css, *l
-	var buf [24]byte
-	for len(css) > 0 {
-		var name, value []byte
-		value, css = cutByte(css, ';')
-		name, value = cutByte(value, ':')
-		name = bytes.TrimSpace(name)
-		if len(name) > len(buf) {
-			continue
-		}
-		value = value[skipSpace(value, 0):]
-		switch string(mail.AppendLower(buf[:0], name)) {
-		case "display":
-			l.gone = isKeyword(value, "none")
-		case "visibility":
-			l.invisible = isKeyword(value, "hidden") || isKeyword(value, "collapse")
-		case "opacity":
-			n, _, ok := parseLength(value)
-			faded = ok && n < 0.05
-		case "font-size":
-			l.setFontSize(value)
-		case "font":
-			n, _, ok := parseLength(value)
-			l.tiny = ok && n == 0
-		case "height", "max-height", "width", "max-width":
-			n, _, ok := parseLength(value)
-			flat = flat || ok && n == 0
-		case "overflow":
-			clipped = isKeyword(value, "hidden")
-		case "position":
-			positioned = !isKeyword(value, "static")
-		case "left", "top":
-			n, _, ok := parseLength(value)
-			offset = offset || ok && n <= -999
-		case "text-indent", "margin-left":
-			n, _, ok := parseLength(value)
-			away = away || ok && n <= -999
-		case "color":
-			l.color = parseColor(value)
-		case "background", "background-color":
-			l.setBackground(parseColor(value))
-			image = image || bytes.Contains(value, []byte("url(")) || bytes.Contains(value, []byte("gradient("))
-		case "background-image":
-			image = true
-		}
-	}
-	l.gone = l.gone || flat && clipped || faded || away || offset && positioned
-	if image {
-		l.background = unknown
-	}
-	if *l != before && !l.visible() && enclosesSemicolon(all) {
-		*l = doubtful
-	}
-}
-
-// enclosesSemicolon reports whether some semicolon in css ends no declaration,
-// being escaped, or inside a string, brackets or a comment.
-func enclosesSemicolon(css []byte) bool {
-	for i := 0; i < len(css); i++ {
-		var closer string
-		switch c := css[i]; {
-		case c == '\'':
-			closer = "'"
-		case c == '"':
-			closer = `"`
-		case c == '(':
-			closer = ")"
-		case c == '[':
-			closer = "]"
-		case c == '{':
-			closer = "}"
-		case c == '/' && bytes.HasPrefix(css[i:], []byte("/*")):
-			closer, i = "*/", i+1
-		case c == '\\' && bytes.HasPrefix(css[i+1:], []byte(";")):
-			return true
-		default:
-			continue
-		}
-		inside, _, _ := bytes.Cut(css[i+1:], []byte(closer))
-		if bytes.IndexByte(inside, ';') >= 0 {
-			return true
-		}
-		i += len(inside) + len(closer)
-	}
-	return false
-}
-
-// isKeyword reports whether a declaration's value is the lower-case word.
-func isKeyword(value []byte, word string) bool {
-	if !mail.HasPrefixFold(value, word) {
-		return false
-	}
-	rest := bytes.TrimSpace(value[len(word):])
-	return len(rest) == 0 || rest[0] == '!' || rest[0] == '/'
-}
-
-func (l *look) setFontSize(value []byte) {
-	n, unit, ok := parseLength(value)
+// adopt works out what an element's traits mean together.
+func (l *look) adopt(own traits, outer *look) {
+	l.traits |= own & (unseen | clipping | overriding | rightToLeft)
 	switch {
-	case !ok:
-		l.tiny = l.tiny && mail.HasPrefixFold(value, "inherit")
-	case mail.HasPrefixFold(unit, "em"):
-		l.tiny = l.tiny || n < 0.1
-	case mail.HasPrefixFold(unit, "%"):
-		l.tiny = l.tiny || n < 10
-	case mail.HasPrefixFold(unit, "px"), mail.HasPrefixFold(unit, "pt"):
-		l.tiny = n < 2
-	default:
-		l.tiny = n == 0
+	case own&floating != 0, own&flat != 0 && l.traits&clipping != 0:
+		l.traits |= gone
+	case own&bounded != 0 && own&clipping != 0, own&shifted != 0 && own&positioned != 0:
+		l.traits |= obscured
 	}
-}
-
-func parseLength(value []byte) (n float64, unit []byte, ok bool) {
-	end := 0
-	for end < len(value) && end < 16 && (value[end]-'0' < 10 || value[end] == '.' || value[end] == '-') {
-		end++
-	}
-	if end == 0 || value[end-1]-'0' >= 10 {
-		return 0, nil, false
-	}
-	n, err := strconv.ParseFloat(string(value[:end]), 64)
-	return n, value[end:], err == nil
-}
-
-func parseColor(value []byte) color {
-	value, _ = cutByte(value, '!')
-	value = bytes.TrimSpace(value)
 	switch {
-	case bytes.EqualFold(value, []byte("white")):
-		return white
-	case bytes.EqualFold(value, []byte("black")):
-		return 0
-	case bytes.EqualFold(value, []byte("transparent")):
-		return transparent
-	case mail.HasPrefixFold(value, "rgb("):
-		var c color
-		value = value[len("rgb("):]
-		for range 3 {
-			n, rest, ok := parseLength(bytes.TrimLeft(value, ", "))
-			if !ok || n < 0 || n > 255 {
-				return unknown
-			}
-			c, value = c<<8|color(n), rest
-		}
-		return c
+	case own&pictured != 0:
+		l.values[paper] = anyLuma
+	case own&flat != 0: // the text overflows the background
+		l.values[paper] = l.values[paper].union(outer.values[paper])
 	}
-	value = bytes.TrimPrefix(value, []byte("#"))
-	if len(value) != 3 && len(value) != 6 {
-		return unknown
-	}
-	var c color
-	for _, digit := range value {
-		n := color(bytes.IndexByte([]byte("0123456789abcdef"), digit|0x20))
-		if n < 0 {
-			return unknown
-		}
-		c = c<<4 | n
-		if len(value) == 3 {
-			c = c<<4 | n
-		}
-	}
-	return c
-}
-
-func cutByte(b []byte, separator byte) (before, after []byte) {
-	if i := bytes.IndexByte(b, separator); i >= 0 {
-		return b[:i], b[i+1:]
-	}
-	return b, nil
 }

@@ -1,82 +1,144 @@
-// Package markup reads HTML as a person sees it: the visible text, with words
-// joined across comments, inline tags and entities.
+// Package markup reads HTML, and parts its text into what a person is sure to
+// see and what may be unseen. Words are joined across comments, inline tags and
+// entities.
+//
+// It is not a browser, and need not be one: text is sure only if no style that
+// might apply to it could hide it, and all other text is doubtful, not dropped.
+// So it asks what may match and what a value may be, never which rule wins.
 //
 // It has its own tag scanner because a filter cannot afford the ways in which
 // general lexers lose text that browsers show, such as all that follows "<!-->"
-// or an unclosed <svg>. Where it cannot tell whether text is visible, it is.
+// or an unclosed <svg>.
 package markup
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/chaff/chaff/internal/mail"
 )
 
-// maxOpen bounds the stack of open elements. When it overflows it is emptied,
-// which makes all text visible.
-const maxOpen = 256
+// maxWork bounds the steps that are spent on the elements and styles of all the
+// pages between two calls of Reset. A step is about one element or name looked
+// at, or one byte of CSS. Past it text is only gathered, and is doubtful.
+const maxWork = 8 << 20
 
-// maxAttributes bounds the attributes that are read from one tag.
-const maxAttributes = 64
+// tagWork is the steps that any start tag counts for.
+const tagWork = 16
 
-// An Attribute is one attribute of a tag, with its name in lower case.
-type Attribute struct {
-	Name, Value []byte
+// A Page is what Read found. All of it is valid until the next Read.
+type Page struct {
+	Text     []byte // that a person is sure to see, in order
+	Doubtful []byte // the rest, and the whole of any word that has a piece in it
+	Links    []Link
+	Hidden   bool // a style hides some text, or may
+	Excess   bool // the page went past a limit
 }
 
-// A Page is what Read found.
-type Page struct {
-	Text   []byte // the visible text, valid until the next Read
-	Hidden bool   // there were words that a person would not see
+// A Link is an address that a page refers to.
+type Link struct {
+	Target   []byte // as written: see Reader.AppendText
+	Text     []byte // of an anchor: the piece of Page.Text that it covers
+	Alt      []byte // of an image, as written
+	Image    bool
+	Doubtful bool // nothing that is sure to be seen refers to it
 }
 
 // A Reader reads HTML. The zero value is ready, and can be reused by one
 // goroutine at a time.
 type Reader struct {
-	page     Page
-	open     []element
-	look     look // of text at the cursor
-	sheet    stylesheet
-	entities map[string]string
-	unclosed bool // an unseen or framed element had no end tag
+	writer
+	work int
+	lost bool // elements are no longer followed, so all further text is doubtful
+	late bool // something has come that bears on the text before it
+	last bool // this reading has all of the page's styles from its start
 
-	names      []byte // the current tag's name and its attributes' names
-	attributes []Attribute
+	tag, other tag
+	foreigners int // SVG and MathML elements that have not ended
+
+	root           rootElements
+	open           []element
+	waiting, moved []element // formatting elements to be opened again
+	held           []nameID  // the names of the open elements
+	previous       []nameID  // those of the element that was closed last
+
+	sheet     stylesheet
+	compiler  compiler
+	styles    styleCache
+	matches   []match
+	spellings [][]byte
+	entities  map[string]string
+	value     []byte
 }
 
-// Read returns the text of html and calls tag with the attributes of each
-// visible start tag, which are valid only during the call.
-func (r *Reader) Read(html []byte, tag func([]Attribute)) Page {
-	r.page = Page{Text: r.page.Text[:0]}
-	r.open, r.look = r.open[:0], look{color: unknown, background: white}
-	r.sheet.reset(len(html))
-	r.unclosed = false
-	r.read(html, tag)
+// Reset gives the reader its budget of work for another message.
+func (r *Reader) Reset() { r.work = 0 }
+
+// Read reads a page. If a style stands after text that it may hide, that takes
+// two readings, of which the first only collects the styles from there on.
+func (r *Reader) Read(html []byte) Page {
+	r.sheet.reset()
+	r.compiler.reset()
+	r.root.reset(html)
+	clear(r.styles[:])
+	r.page.Excess, r.late, r.last = false, false, false
+	r.readOnce(html)
+	if r.late {
+		r.last = true
+		r.readOnce(html)
+	}
+	r.endAnchor()
+	r.writeApart(r.compiler.generated)
 	return r.page
 }
 
-func (r *Reader) read(html []byte, tag func([]Attribute)) {
+func (r *Reader) readOnce(html []byte) {
+	r.clearPage()
+	r.open, r.waiting, r.held, r.previous = r.open[:0], r.waiting[:0], r.held[:0], r.previous[:0]
+	for i := range r.sheet.names {
+		r.sheet.names[i].open = 0
+	}
+	r.lost, r.foreigners = false, 0
+	r.spend(0)
+	r.read(html, r.start)
+}
+
+func (r *Reader) spend(steps int) {
+	r.work += steps
+	if r.work > maxWork {
+		r.exceed()
+	}
+}
+
+func (r *Reader) exceed() { r.lost, r.page.Excess = true, true }
+
+// revise notes something that bears on the whole page, wherever it stands.
+func (r *Reader) revise() {
+	if len(r.open) > 0 && !r.last {
+		r.late, r.lost = true, true
+	}
+}
+
+// read reads html, and hands each start tag to start, which returns where to go on.
+func (r *Reader) read(html []byte, start func(t *tag, rest []byte) []byte) {
 	for len(html) > 0 {
-		if html[0] != '<' {
+		switch {
+		case html[0] != '<':
 			text, _ := cutByte(html, '<')
 			r.text(text)
 			html = html[len(text):]
-			continue
-		}
-		switch {
 		case len(html) > 1 && isLetter(html[1]):
-			var name []byte
-			name, html = r.scanTag(html[1:])
-			html = r.start(name, html, tag)
+			html = start(&r.tag, r.tag.scan(html[1:]))
 		case len(html) > 2 && html[1] == '/' && isLetter(html[2]):
-			var name []byte
-			name, html = r.scanTag(html[2:])
-			r.end(name)
+			html = r.tag.scan(html[2:])
+			r.end(&r.tag)
 		case bytes.HasPrefix(html, []byte("<!--")):
-			html = skipComment(html)
+			rest := skipComment(html)
+			r.comment(html[len("<!--") : len(html)-len(rest)])
+			html = rest
+		case r.foreigners > 0 && bytes.HasPrefix(html, []byte("<![CDATA[")):
+			r.lost, html = true, html[len("<![CDATA["):]
 		case len(html) > 1 && (html[1] == '!' || html[1] == '?' || html[1] == '/'):
-			_, html, _ = bytes.Cut(html, []byte(">"))
+			_, html = cutByte(html, '>')
 		default:
 			r.text(html[:1])
 			html = html[1:]
@@ -84,112 +146,143 @@ func (r *Reader) read(html []byte, tag func([]Attribute)) {
 	}
 }
 
+// comment reads a conditional comment, whose content Outlook shows.
+func (r *Reader) comment(text []byte) {
+	if mail.HasPrefixFold(text, "[if") && !r.aside {
+		_, text = cutByte(text, '>')
+		r.skim(text)
+	}
+}
+
+// skim reads markup that browsers do not take for markup. Its text is doubtful,
+// and it does nothing to the page around it.
+func (r *Reader) skim(html []byte) {
+	if r.late && !r.last {
+		return
+	}
+	lost, aside := r.lost, r.beginAside()
+	r.lost = true
+	r.read(html, func(t *tag, rest []byte) []byte {
+		if t.is("style") || t.is("script") || t.is("xml") {
+			_, rest = cutElement(rest, t.name)
+		}
+		r.startUnseen(t)
+		return rest
+	})
+	r.lost = lost
+	r.endAside(aside)
+}
+
 func (r *Reader) text(text []byte) {
+	if r.late && !r.last {
+		return
+	}
+	blank := skipSpace(text, 0) == len(text)
+	if blank && r.atBreak() {
+		return
+	}
+	if !r.aside {
+		r.begin()
+	}
+	if !r.lost && !blank {
+		r.reopen()
+	}
+	start := len(r.page.Text)
+	r.page.Text = r.AppendText(r.page.Text, text)
+	r.place(start)
+}
+
+// place decides what the text at the cursor is, which has been put in the sure
+// text from start on.
+func (r *Reader) place(start int) {
+	if r.lost {
+		r.doubt(start)
+		return
+	}
+	e := r.container()
+	r.direct(start, e.look.reversed())
 	switch {
-	case r.look.visible():
-		r.page.Text = r.AppendText(r.page.Text, text)
-	case len(bytes.TrimSpace(text)) == 0:
-	case r.contentLook().visible():
-		r.page.Text = append(r.AppendText(r.page.Text, text), '\n')
+	case e.sure:
+		r.confirm(start)
+	case isBlank(r.page.Text[start:]):
+		if !e.look.takesRoom() {
+			r.doubt(start)
+		} else {
+			r.confirm(start)
+		}
 	default:
-		r.page.Hidden = true
+		r.page.Hidden = r.page.Hidden || e.look.traits&withheld == 0
+		r.doubt(start)
 	}
 }
 
 // start opens an element and returns the HTML that follows its tag or, for an
-// element whose content is not ordinary HTML, its content.
-func (r *Reader) start(name, rest []byte, tag func([]Attribute)) []byte {
-	kind := kindOf(name)
-	r.closeImplied(name, kind)
-	inner, inTable := r.look, kind&(rows|row|cell) != 0
-	if !inTable {
-		inner = r.contentLook()
-	}
-	r.restyle(&inner, name, kind)
-	if inTable && !inner.visible() && r.look.visible() && r.innermost(table, 0) < 0 {
-		inner = r.look // browsers ignore the tag
-	}
-	if !inner.gone {
-		tag(r.attributes)
-		r.separate(kind)
-	}
-	if kind&unseen != 0 && !r.unclosed {
-		content, after, closed := cutElement(rest, name)
-		if !closed {
-			r.unclosed = true // or each further one would search to the end again
-			return rest
-		}
-		if string(name) == "style" {
-			r.sheet.add(content)
-		}
-		return after
-	}
-	if kind&void != 0 {
-		return rest
-	}
-	if len(r.open) == maxOpen {
-		r.open, inner = r.open[:0], doubtful
-	}
-	r.open, r.look = append(r.open, element{pack(name), kind, r.look}), inner
-	if kind&(literal|framed) == 0 {
-		return rest
-	}
-	content, after, closed := []byte(nil), []byte(nil), false
-	if kind&literal != 0 || !r.unclosed {
-		content, after, closed = cutElement(rest, name)
-	}
+// element whose content is not markup, its content.
+func (r *Reader) start(t *tag, rest []byte) []byte {
+	r.spend(tagWork)
+	r.lost = r.lost || t.broken
+	r.root.inert = r.root.inert || t.kind&fallback != 0 && t.kind&special != 0
 	switch {
-	case kind&literal != 0 && closed:
-		r.text(content)
-	case kind&literal != 0:
-		r.text(rest)
-	case closed:
-		r.read(content, tag) // which has no end tag of this name, so the depth is bounded
-		r.unclosed = false
-	default:
-		r.unclosed = true
+	case t.kind&root != 0:
+		r.addRoot(t)
+		r.addLinks(t, !r.lost)
+		return rest
+	case t.kind&raw != 0:
+		return r.startRaw(t, rest)
+	case t.kind&foreign != 0 && t.closed:
+		return rest
+	case t.kind&foreign != 0:
+		r.foreigners++
+	case t.is("link") && containsFold(r.decoded(t.values[relAttribute]), []byte("stylesheet")) && isEmbedded(r.decoded(t.values[hrefAttribute])):
+		r.doubtAll()
+	}
+	if t.kind == void && len(r.open) == 0 { // in the head
+		r.startUnseen(t)
 		return rest
 	}
-	return after
+	r.begin()
+	if r.lost || !r.prepare(t) {
+		r.startUnseen(t)
+		return rest
+	}
+	own := r.push(t)
+	e := r.top()
+	if own&floating != 0 && own&(gone|flat) == 0 && own&(painted|pictured) != 0 && r.open[len(r.open)-2].look.traits&gone == 0 {
+		r.doubtAll() // it may blot out any other text
+	}
+	r.separate(t.kind, e.look.traits&(gone|withheld) == 0)
+	r.addLinks(t, e.look.traits&unseen == 0 && e.look.values[opacity].low*255 >= minContrast)
+	if t.kind&void != 0 {
+		r.drop(len(r.open) - 1)
+	}
+	return rest
 }
 
-func (r *Reader) end(name []byte) {
-	kind := kindOf(name)
-	if !r.look.gone {
-		r.separate(kind)
+// startUnseen takes what there is to take from a tag whose look is not known.
+func (r *Reader) startUnseen(t *tag) {
+	r.separate(t.kind, !r.lost)
+	r.addLinks(t, false)
+}
+
+// doubtAll makes all of the page's text doubtful.
+func (r *Reader) doubtAll() {
+	r.sheet.unknown, r.lost = true, true
+	r.late = r.late || len(r.open) > 0
+}
+
+func (r *Reader) end(t *tag) {
+	if t.kind&foreign != 0 {
+		r.foreigners = max(0, r.foreigners-1)
 	}
-	packed := pack(name)
-	for i := len(r.open) - 1; i >= 0; i-- {
-		if r.open[i].name != packed && r.open[i].kind&kind&heading == 0 {
-			continue
-		}
-		// Browsers ignore an end tag that reaches out of a table's cell, so the
-		// cell's background may go on.
-		stray := kind&(grid|cell) == 0 && slices.ContainsFunc(r.open[i:], func(e element) bool { return e.kind&cell != 0 })
-		r.closeFrom(i)
-		if stray {
-			r.look.background = unknown
-		}
+	if t.is("a") && !r.aside {
+		r.endAnchor()
+	}
+	if r.lost || len(r.open) == 0 {
+		r.separate(t.kind, false)
 		return
 	}
-}
-
-func (r *Reader) separate(kind elementKind) {
-	if text := r.page.Text; kind&block != 0 && len(text) > 0 && text[len(text)-1] != '\n' {
-		r.page.Text = append(text, '\n')
-	}
-}
-
-// cutElement splits html at the end tag of the named element.
-func cutElement(html, name []byte) (content, rest []byte, closed bool) {
-	for at := 0; ; {
-		i := bytes.Index(html[at:], []byte("</"))
-		if i < 0 {
-			return nil, nil, false
-		}
-		at += i + 2
-		if mail.HasPrefixFold(html[at:], string(name)) {
-			return html[:at-2], html[at-2:], true
-		}
+	r.separate(t.kind, r.top().look.traits&(gone|withheld) == 0)
+	if t.kind&(void|root|raw) == 0 {
+		r.closeElement(t)
 	}
 }

@@ -2,99 +2,189 @@ package markup
 
 import (
 	"bytes"
-
-	"github.com/cespare/xxhash/v2"
+	"slices"
 
 	"github.com/chaff/chaff/internal/mail"
 )
 
-// maxRule bounds the declarations kept for one selector, which are read again
-// for each element that matches it.
-const maxRule = 256
+// Limits on a page's style sheets. Past one, all of its text is in doubt.
+const (
+	maxNames   = 1 << 15 // in the selectors of rules that may hide text
+	maxNesting = 8       // of rules
+)
 
-// rulesPerByte bounds the bytes of declarations that are applied for each byte
-// of a page. Past it, what a class or ID does is in doubt.
-const rulesPerByte = 16
-
-// A stylesheet holds the rules of a page's style elements that select by one
-// class or ID, which is how mail hides text when it does not do so inline.
+// A stylesheet holds the rules that may bear on whether text is seen.
 type stylesheet struct {
-	rules  map[uint64]rule
-	paints bool // some rule sets a background, so inherited ones are in doubt
-	budget int  // bytes of declarations that may still be applied
+	rules      []rule
+	names      []name // the first stands for every element
+	index      map[uint64]nameID
+	filter     [4]uint64 // has a bit set for each key of index, to spare most searches
+	ids        []nameID  // of the selectors
+	attributes bool      // some name is that of an attribute
+	unknown    bool      // it has rules that cannot be read here
+	excess     bool      // it is past a limit
+
+	unescaped, query []byte
 }
 
 type rule struct {
-	declarations []byte
-	element      uint64 // the packed name of those that it selects, or 0 for all
-	conditional  bool   // it is displayed on some screens or in some places only
+	selector
+	style
+	next int32 // the number of the next rule that is filed under the same name
 }
 
-func (s *stylesheet) reset(pageSize int) {
-	clear(s.rules)
-	s.paints, s.budget = false, rulesPerByte*pageSize
+// A name is a tag, class, ID or attribute that some selector asks for.
+type name struct {
+	rules int32 // the number, from 1, of the first rule filed under it
+	open  int32 // how many open elements have it
 }
 
-func (s *stylesheet) add(css []byte) {
-	s.paints = s.paints || bytes.Contains(css, []byte("background"))
-	nested := 0
-	for len(css) > 0 {
-		var selectors, declarations []byte
-		selectors, css = cutByte(css, '{')
-		nested = max(0, nested-bytes.Count(selectors, []byte("}")))
-		if bytes.IndexByte(selectors, '@') >= 0 && !bytes.Contains(selectors, []byte("@font-face")) {
-			nested++
+type nameID int32
+
+func (s *stylesheet) reset() {
+	if s.index == nil {
+		s.index = map[uint64]nameID{}
+	}
+	clear(s.index)
+	s.rules, s.names, s.ids = s.rules[:0], append(s.names[:0], name{}), s.ids[:0]
+	s.filter, s.attributes, s.unknown, s.excess = [4]uint64{}, false, false, false
+}
+
+func (s *stylesheet) intern(key uint64) nameID {
+	id := s.index[key]
+	if id == 0 && len(s.names) <= maxNames {
+		id = nameID(len(s.names))
+		s.index[key], s.names = id, append(s.names, name{})
+		s.filter[key>>6&3] |= 1 << (key & 63)
+	}
+	return id
+}
+
+// find returns the ID of a name, or 0 if no selector asks for it.
+func (s *stylesheet) find(mark byte, name []byte) nameID {
+	key := nameKey(mark, name)
+	if s.filter[key>>6&3]>>(key&63)&1 == 0 {
+		return 0
+	}
+	return s.index[key]
+}
+
+// A scope is what the rules around a rule mean for it.
+type scope struct {
+	depth   int
+	certain bool // it applies for every reader
+	dark    bool // it applies only in dark mode
+}
+
+// add reads a list of rules.
+func (s *stylesheet) add(c *compiler, css []byte, in scope) {
+	for len(css) > 0 && !s.excess {
+		css = skipBlank(css)
+		if bytes.HasPrefix(css, []byte("<!--")) || bytes.HasPrefix(css, []byte("-->")) {
+			css = bytes.TrimPrefix(bytes.TrimPrefix(css, []byte("<!--")), []byte("-->"))
 			continue
 		}
-		declarations, css = cutByte(css, '}')
-		for len(selectors) > 0 {
-			var selector []byte
-			selector, selectors = cutByte(selectors, ',')
-			s.addRule(bytes.TrimSpace(selector), declarations, nested > 0)
+		atRule := bytes.HasPrefix(css, []byte("@"))
+		ender := byte('{')
+		if atRule || in.depth > 0 {
+			ender = ';'
+		}
+		i := indexCSS(css, '{', ender)
+		prelude := css[:i]
+		if i == len(css) || css[i] == ';' {
+			s.unknown = s.unknown || atRule && isEmbedded(prelude)
+			in.certain = in.certain && !mail.HasPrefixFold(prelude, "@namespace")
+			css = css[min(i+1, len(css)):]
+			continue
+		}
+		var body []byte
+		body, css = cutCSS(css[i+1:], '}')
+		switch {
+		case in.depth == maxNesting:
+			s.excess = true
+		case atRule:
+			s.addConditional(c, prelude, body, in)
+		default:
+			s.addRule(c, prelude, body, in)
 		}
 	}
 }
 
-func (s *stylesheet) addRule(selector, declarations []byte, conditional bool) {
-	mark := bytes.LastIndexAny(selector, ".#")
-	if mark < 0 {
+// isEmbedded reports whether a reference is to something that the message
+// itself holds. Readers do not fetch style sheets from anywhere else.
+func isEmbedded(reference []byte) bool {
+	return containsFold(reference, []byte("data:")) || containsFold(reference, []byte("cid:"))
+}
+
+func (s *stylesheet) addConditional(c *compiler, prelude, body []byte, in scope) {
+	s.query = slices.DeleteFunc(appendValue(s.query[:0], prelude), isSpace)
+	switch string(s.query) {
+	case "@mediaprint", "@mediaonlyprint":
+		return
+	case "@media(prefers-color-scheme:dark)", "@mediascreenand(prefers-color-scheme:dark)", "@mediaonlyscreenand(prefers-color-scheme:dark)":
+		in.dark = true
+	}
+	s.add(c, body, scope{depth: in.depth + 1, dark: in.dark})
+}
+
+func (s *stylesheet) addRule(c *compiler, selectors, body []byte, in scope) {
+	declared := c.compile(body)
+	if bytes.IndexByte(body, '{') >= 0 && indexCSS(body, '{', '{') < len(body) { // nested rules
+		declared.traits |= obscured
+		s.add(c, body, scope{depth: in.depth + 1, dark: in.dark})
+	}
+	if in.dark {
+		// Its colours go with one another and with the reader's own, not with the page's.
+		declared.settings = slices.DeleteFunc(declared.settings, func(s setting) bool { return s.quantity <= paper })
+		declared.traits &^= painted | pictured
+	}
+	if len(declared.settings) == 0 && declared.traits == 0 {
 		return
 	}
-	declarations = declarations[:min(len(declarations), maxRule)]
-	conditional = conditional || bytes.ContainsAny(selector[:mark], ".#[:")
-	if conditional && !bytes.Contains(declarations, []byte("display")) {
-		return
+	first, exact := len(s.rules), in.certain && !bytes.HasSuffix(trimSpace(selectors), []byte(","))
+	for len(selectors) > 0 && !s.excess {
+		var css []byte
+		css, selectors = cutCSS(selectors, ',')
+		sel, ok := s.parseSelector(css)
+		exact = exact && ok && sel.exact
+		if ok {
+			s.file(rule{selector: sel, style: declared})
+		}
+		s.excess = len(s.ids)+len(s.rules) > maxNames
 	}
-	if s.rules == nil {
-		s.rules = map[uint64]rule{}
+	// Browsers drop a rule if they reject any one of its selectors.
+	for i := first; i < len(s.rules); i++ {
+		s.rules[i].exact = exact
 	}
-	key := ruleKey(selector[mark], selector[mark+1:])
-	start := mark
-	for start > 0 && (isLetter(selector[start-1]) || selector[start-1]-'0' < 10) {
-		start--
-	}
-	var buf [16]byte
-	element := pack(mail.AppendLower(buf[:0], selector[start:mark]))
-	s.rules[key] = rule{declarations, element, conditional || s.rules[key].conditional}
 }
 
-// apply applies the rules for a class or ID attribute, and reports whether
-// the element's display depends on something that cannot be known here.
-func (s *stylesheet) apply(l *look, element uint64, mark byte, names []byte) (conditional bool) {
-	for len(names) > 0 && len(s.rules) > 0 {
-		var name []byte
-		name, names = cutByte(names, ' ')
-		r := s.rules[ruleKey(mark, name)]
-		if len(r.declarations) > s.budget {
-			return true
-		}
-		s.budget -= len(r.declarations)
-		if r.element == 0 || r.element == element {
-			l.declare(r.declarations)
-		}
-		conditional = conditional || r.conditional
+// file files a rule under the last name that it needs of an element.
+func (s *stylesheet) file(r rule) {
+	n := &s.names[0]
+	if len(r.own) > 0 {
+		n = &s.names[r.own[len(r.own)-1]]
 	}
-	return conditional
+	r.next = n.rules
+	s.rules = append(s.rules, r)
+	n.rules = int32(len(s.rules))
 }
 
-func ruleKey(mark byte, name []byte) uint64 { return xxhash.Sum64(name) + uint64(mark) }
+// mayMatch reports whether a rule may match an element with the names own,
+// which follows one with the names previous.
+func (s *stylesheet) mayMatch(r *rule, own, previous []nameID) bool {
+	for _, id := range r.above {
+		if s.names[id].open == 0 {
+			return false
+		}
+	}
+	return containsAll(own, r.own) && containsAll(previous, r.previous)
+}
+
+func containsAll(have, want []nameID) bool {
+	for _, id := range want {
+		if !slices.Contains(have, id) {
+			return false
+		}
+	}
+	return true
+}
