@@ -51,6 +51,14 @@ type Options struct {
 	LabelColumn string
 	TextColumns []string
 
+	// Delimiter is the character between a table's cells. By default it is the
+	// tab, semicolon, bar or comma that the table's start shows.
+	Delimiter string
+
+	// Header says that a table's first line, after any title, is its only header,
+	// and NoHeader that it has none. By default a header is known by its names.
+	Header, NoHeader bool
+
 	// KeepCells gives each row of a table its Cells.
 	KeepCells bool
 

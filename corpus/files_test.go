@@ -124,10 +124,39 @@ func TestTableUnderOneLabel(t *testing.T) {
 }
 
 func TestLabelsHaveOneSpelling(t *testing.T) {
-	rows := "Survey\ntext,label\na,Very  Good\nb,ｖｅｒｙ good.\nc,1.0\nd,Caf\xe9\ne,NaN\nf,\n,1\nTotal,7\n"
-	expect(t, piped(learning(), rows), "-", "very good -:3", "very good -:4", "1 -:5", "café -:6",
-		"- -: 2 lines outside the table", "- -: 2 rows with no label", "- -: 1 rows with no text")
+	rows := "Survey\ntext,label\na,Very  Good\nb,ｖｅｒｙ good.\nc,1.0\nd,Caf\xe9\ne,NaN\nf,\n,1\ng,NA\nTotal,7\n"
+	expect(t, piped(learning(), rows), "-", "very good -:3", "very good -:4", "1 -:5", "café -:6", "7 -:11",
+		"- -: 1 lines outside the table", "- -: 3 rows with no label", "- -: 1 rows with no text")
 	expect(t, piped(learning(), mail), "SPAM=-", "spam -")
+}
+
+func TestRepeatsOfTheHeaderAreCounted(t *testing.T) {
+	expect(t, piped(learning(), "label,text\nham,a\nlabel,text\nspam,b\n"), "-", "ham -:2", "spam -:4", "- -: 1 lines outside the table")
+}
+
+func TestLabelsThatAreNoClassesAreRefused(t *testing.T) {
+	numbered := func(rows int) (table string) {
+		for i := range rows {
+			table += fmt.Sprintf("%d\ttext number %d\n", i+2, i)
+		}
+		return table
+	}
+	for _, c := range []struct{ table, column, want string }{
+		{numbered(30), "", "30 different labels in 30 rows"},
+		{numbered(30), "1", ""},
+		{numbered(100), "1", "Options.LabelColumn"},
+		{"label\ttext\n3\ta\n4\tb\n3, 4\tc\n", "", `"3, 4" is a list`},
+		{"label\ttext\n['x', 'y']\ta\n", "", "is a list"},
+		{"label\ttext\nfood\ta\nfood, drink\tb\n", "", ""},
+	} {
+		var last error
+		for _, err := range corpus.Read(sources("-"), piped(corpus.Options{Labelled: true, LabelColumn: c.column}, c.table)) {
+			last = err
+		}
+		if (last == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(last), c.want) {
+			t.Errorf("%.40q: got %v, want %q", c.table, last, c.want)
+		}
+	}
 }
 
 func TestTooManyClassesAreRefusedAtOnce(t *testing.T) {

@@ -127,7 +127,7 @@ func (r *recogniser) content(in *chunk.Reader, path string, at location) error {
 // notMail reads a table, an index or a text.
 func (r *recogniser) notMail(in *chunk.Reader, path string, at location) error {
 	head, format := in.Peek(headSize), formatOf(path)
-	chosen := at.named && (r.opts.LabelColumn != "" || len(r.opts.TextColumns) > 0)
+	chosen := at.named && (r.opts.LabelColumn != "" || len(r.opts.TextColumns) > 0 || r.opts.Delimiter != "")
 	isTable := format == tableFormat || chosen || r.needsOwnLabels(at)
 	if what := packedAs(head); what != "" && (isTable || r.opts.Labelled || at.named && path != stdinPath) {
 		if !at.named && !isTable {

@@ -1,9 +1,10 @@
 package corpus
 
 import (
-	"bytes"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -12,13 +13,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/corpus/internal/rows"
 )
 
 const (
 	// maxSpellings bounds the labels, as written, whose normal form is remembered.
 	maxSpellings = 10 * classifier.MaxClasses
 
+	fewRows       = 10  // in fewer, any label may be rare
 	maxWholeLabel = 1e9 // a number from here up stays as it was written
 )
 
@@ -32,12 +33,8 @@ func NormalLabel(label string) string {
 }
 
 // cellLabel is NormalLabel for what people type in cells and programs write
-// there: "ham." is "ham", "1.0" is "1", and a mark for a missing value is "".
+// there: "ham." is "ham", and "1.0" is "1".
 func cellLabel(written string) string {
-	switch written {
-	case "NaN", "NULL", "N/A", `\N`, "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!":
-		return ""
-	}
 	label := NormalLabel(written)
 	if strings.ContainsAny(label, ".+") {
 		if n, err := strconv.ParseFloat(label, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < maxWholeLabel {
@@ -54,11 +51,6 @@ func cellLabel(written string) string {
 type labelSet struct {
 	spellings map[string]string
 	classes   map[string]bool
-}
-
-// isTotal reports whether a row is a spreadsheet's sum of numeric labels.
-func (s *labelSet) isTotal(row rows.Row) bool {
-	return bytes.EqualFold(row.Text, []byte("total")) && isNumber(string(row.Label)) && len(s.classes) > 0 && !s.classes[string(row.Label)]
 }
 
 // add returns the normal form of a label as written.
@@ -81,4 +73,20 @@ func (s *labelSet) add(written []byte) (string, error) {
 		s.spellings[string(written)] = label
 	}
 	return label, nil
+}
+
+// check refuses a table's labels if they are no classes: nearly all different,
+// or lists of others. Whoever chose the column may have a few rows of many classes.
+func (s *labelSet) check(rows int, chosen bool) error {
+	const fewChosenRows, nearlyAll = 100, 0.9
+	if float64(len(s.classes)) > nearlyAll*float64(rows) && (rows >= fewChosenRows || rows >= fewRows && !chosen) {
+		return fmt.Errorf("has %d different labels in %d rows, as if they were texts or row names; choose their column with Options.LabelColumn, or give Options.Delimiter", len(s.classes), rows)
+	}
+	for _, label := range slices.Sorted(maps.Keys(s.classes)) {
+		parts := strings.FieldsFunc(label, func(c rune) bool { return strings.ContainsRune(",;|", c) })
+		if len(parts) > 1 && (label[0] == '[' || !slices.ContainsFunc(parts, func(part string) bool { return !s.classes[strings.TrimSpace(part)] })) {
+			return fmt.Errorf("the label %q is a list of labels, and a document can have only one class; keep one in each row, or choose another column with Options.LabelColumn", label)
+		}
+	}
+	return nil
 }

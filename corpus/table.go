@@ -14,14 +14,17 @@ type rowReader func(*chunk.Reader, rows.Options, func(rows.Row) error) error
 
 // table reads the rows of a table or the lines of a file.
 func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at location) error {
-	opts := rows.Options{NeedLabel: r.needsOwnLabels(at), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns, KeepCells: r.opts.KeepCells}
+	opts := rows.Options{
+		NeedLabel: r.needsOwnLabels(at), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns,
+		Delimiter: r.opts.Delimiter, Header: r.opts.Header, NoHeader: r.opts.NoHeader, KeepCells: r.opts.KeepCells,
+	}
 	// Whoever names one row, or the text and only that, means the label given.
 	overruled := at.Label != "" && (r.only != "" || len(opts.TextColumns) > 0 && opts.LabelColumn == "")
 	var labels labelSet
 	var columns []string
-	found := false
+	usable, novel := 0, 0 // novel is the last row's line, if no other has its label
 	err := read(in, opts, func(row rows.Row) error {
-		if row.Outside || r.opts.Labelled && labels.isTotal(row) {
+		if row.Outside {
 			r.skip(path, "lines outside the table")
 			return nil
 		}
@@ -32,22 +35,34 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		if overruled {
 			row.Label = nil
 		}
+		known := len(labels.classes)
 		own, err := labels.add(row.Label)
+		novel = 0
+		if len(labels.classes) > known {
+			novel = row.Line
+		}
 		if err != nil && r.opts.Labelled {
 			return fmt.Errorf("line %d: %w; choose the label's column with Options.LabelColumn", row.Line, err)
 		}
 		if r.opts.Labelled && own != "" && at.Label != "" && own != at.Label {
 			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with Options.TextColumns to give every row this one", row.Line, own, at.Label)
 		}
-		found = found || own != "" && len(row.Text) > 0
+		if own != "" && len(row.Text) > 0 {
+			usable++
+		}
 		d := Document{Label: own, Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
 		d.Data, d.Columns, d.Cells = row.Text, columns, row.Cells
 		return r.offer(item{Document: d, folder: at.Folder})
 	})
-	if err == nil && !found && opts.NeedLabel {
+	switch {
+	case err != nil || !opts.NeedLabel:
+		return err
+	case usable == 0:
 		return errors.New("has no row with both a label and a text; fill them in, or choose other columns with Options.LabelColumn and Options.TextColumns")
+	case novel > 0 && usable >= fewRows && r.opts.Warned != nil:
+		r.opts.Warned(fmt.Sprintf("%s: line %d, the last row, makes a class of its own; remove it if it is a total or a note", path, novel))
 	}
-	return err
+	return labels.check(usable, opts.LabelColumn != "")
 }
 
 // tellColumns tells the caller which columns are read, if there was a choice.

@@ -1,221 +1,129 @@
 package rows
 
 import (
-	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
-// The options that choose columns, as errors name them.
-const (
-	labelOption = "Options.LabelColumn"
-	textOption  = "Options.TextColumns"
-)
-
-// setNames names the columns of a table of some width, whose header may lack some.
-func (c *Columns) setNames(names []string, width int) {
-	c.Names = make([]string, width)
-	for i := range c.Names {
-		c.Names[i] = "column " + strconv.Itoa(i+1)
-		if i < len(names) && names[i] != "" {
-			c.Names[i] = names[i]
-		}
-	}
+// Columns are those of a table, and the ones among them that were chosen.
+type Columns struct {
+	Names []string // "column 3" for one that has no name
+	Label int      // an index of Names, or -1 if there is no label
+	Text  []int    // in the order in which they are joined
 }
 
-// texts returns a cell for each column.
-func (c *Columns) texts(cells [][]byte) []string {
-	texts := make([]string, len(c.Names))
-	for i := range texts {
-		texts[i] = string(cell(cells, i))
+// row picks a row's label and text from a record.
+func (c *Columns) row(r record, opts Options) Row {
+	row := Row{Line: r.line, Label: r.label(c.Label), Text: r.cell(c.Text[0]), Columns: c}
+	for _, i := range c.Text[1:] {
+		row.Text = trim(slices.Concat(row.Text, []byte("\n"), r.cell(i)))
 	}
-	return texts
+	if opts.KeepCells {
+		row.Cells = r.texts(len(c.Names))
+	}
+	return row
 }
 
-// checkText refuses a text that was chosen by a weak name, such as a subject or
-// an address, while the sample has most of its words in a column left unused.
-func (c *Columns) checkText(names []string, sample []record, opts Options) error {
-	if len(opts.TextColumns) > 0 {
-		return nil
-	}
-	words := func(column int) (n int) {
-		for _, r := range sample {
-			n += len(bytes.Fields(cell(r.cells, column)))
+// chooseColumns chooses among the cells of a header or, if the columns are not
+// named, of the first row.
+func chooseColumns(first []string, named bool, rows sample, opts Options) (Columns, error) {
+	c := Columns{Names: slices.Clone(first), Label: -1}
+	for i, name := range first {
+		if !named || name == "" {
+			c.Names[i] = "column " + strconv.Itoa(i+1)
 		}
-		return n
 	}
-	chosen := 0
-	for _, i := range c.Text {
-		if name := columnName(names[i]); textRank(name) > 1 && name != "email" {
-			return nil
+	if err := cmp.Or(c.chooseAsked(opts), c.chooseUsual(rows), c.chooseByRows(rows, opts)); err != nil {
+		return c, fmt.Errorf("%w: the columns are %s", err, list(first))
+	}
+	return c, nil
+}
+
+// chooseAsked takes the columns that the options give. A number is a position.
+func (c *Columns) chooseAsked(opts Options) error {
+	for i, wanted := range append([]string{opts.LabelColumn}, opts.TextColumns...) {
+		found := c.free(columnName(wanted))
+		if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(c.Names) && c.isFree(n-1) {
+			found = []int{n - 1}
 		}
-		chosen += words(i)
-	}
-	const proseWords = 5 // more than a date or a person's name has
-	for i := range names {
-		if i != c.Label && !slices.Contains(c.Text, i) && words(i) > max(chosen, proseWords*len(sample)) {
-			return fmt.Errorf("column %q holds more text than %q; choose one or several with Options.TextColumns, by name or number: the columns are %s",
-				names[i], names[c.Text[0]], list(names))
+		switch {
+		case i == 0 && wanted == "":
+		case len(found) != 1:
+			option := []string{"Options.LabelColumn", "Options.TextColumns"}[min(i, 1)]
+			return fmt.Errorf("has no column %q for %s; give different columns, each by its number or a name that it alone has", wanted, option)
+		case i == 0:
+			c.Label = found[0]
+		default:
+			c.Text = append(c.Text, found[0])
 		}
 	}
 	return nil
 }
 
-// row picks a row's label and text from its cells. Missing cells are empty.
-func (c *Columns) row(line int, cells [][]byte) Row {
-	row := Row{Line: line, Label: cell(cells, c.Label), Columns: c}
-	for _, i := range c.Text {
-		if text := cell(cells, i); len(row.Text) == 0 {
-			row.Text = text
-		} else if len(text) > 0 {
-			row.Text = bytes.Join([][]byte{row.Text, text}, []byte("\n"))
-		}
+// chooseUsual takes what has one best name. A subject or title joins the text.
+func (c *Columns) chooseUsual(rows sample) error {
+	if found := c.best(labelNames); c.Label < 0 && len(found) == 1 {
+		c.Label = found[0]
 	}
-	return row
-}
-
-func cell(cells [][]byte, i int) []byte {
-	if i < 0 || i >= len(cells) {
+	found := c.best(textNames)
+	if c.Text != nil || len(found) != 1 {
 		return nil
 	}
-	return trim(cells[i])
-}
-
-// columnName returns the form in which names of columns are compared.
-func columnName(name string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool {
-		return c <= ' ' || strings.ContainsRune("_-#*:\u00a0", c)
-	}), " ")
-}
-
-// labelRank is 0 unless the name is usual for labels, and higher the surer.
-func labelRank(name string) int {
-	switch name {
-	case "label", "labels":
-		return 3
-	case "class", "category", "target", "sentiment", "polarity", "label text", "label name", "class name", "class label",
-		"spam/ham", "ham/spam", "is spam", "v1":
-		return 2
-	case "topic", "intent", "tag", "type", "spam", "emotion", "genre", "y", "email type":
-		return 1
+	text := found[0]
+	c.Text = append(slices.DeleteFunc(c.free(subjectNames...), func(i int) bool { return i == text }), text)
+	// A subject or an address must not stand in for a body with an unusual name.
+	const proseWords = 5 // more than a date or a person's name has
+	name := columnName(c.Names[text])
+	for i := 0; i < len(c.Names) && (name == "email" || slices.Contains(subjectNames, name)); i++ {
+		if c.isFree(i) && rows.words(i) > max(rows.words(text), proseWords*len(rows)) {
+			return fmt.Errorf("column %q holds more text than %q; choose one or several with Options.TextColumns, by name or number", c.Names[i], c.Names[c.Text[0]])
+		}
 	}
-	return 0
+	return nil
 }
 
-// textRank is 0 unless the name is usual for texts, and higher the surer.
-func textRank(name string) int {
-	switch name {
-	case "text":
-		return 4
-	case "content", "message", "body", "review", "sentence", "tweet", "sms", "msg", "utterance", "document",
-		"review text", "comment text", "message text", "email text", "tweet text", "full text", "v2":
-		return 3
-	case "comment", "description", "question", "abstract", "email":
-		return 2
-	case "subject", "title", "headline":
-		return 1
+// chooseByRows takes what only one of two columns can be, and refuses what is
+// still open. Only tabs are trusted to make columns where no labels are seen.
+func (c *Columns) chooseByRows(rows sample, opts Options) error {
+	label, pair, unnamed := rows.labelColumn(), len(c.Names) == 2, knownNames(c.Names, Options{}) == 0
+	if pair && len(c.Text) == 1 {
+		label = 1 - c.Text[0]
 	}
-	return 0
+	evident := rows.most(rows.hasLabel(label)) || unnamed && (opts.NeedLabel || opts.Delimiter == "\t")
+	if pair && c.Label < 0 && c.isFree(label) && evident && (opts.NeedLabel || c.Text == nil) {
+		c.Label = label
+	}
+	if c.Text == nil && unnamed && (pair && c.Label >= 0 || len(c.Names) == 1 && c.Label < 0) {
+		c.Text = []int{len(c.Names) - 1 - max(c.Label, 0)}
+	}
+	switch {
+	case c.Label < 0 && opts.NeedLabel:
+		return errors.New("cannot tell which column holds the label; choose with Options.LabelColumn, by name or number")
+	case c.Text == nil:
+		return errors.New("cannot tell which column holds the text; read whole lines with Options.Lines, or choose with Options.TextColumns, by name or number")
+	}
+	return nil
 }
 
-// best returns the columns of the highest rank above 0.
-func best(names []string, rank func(string) int) (found []int) {
-	top := 1
-	for i, name := range names {
-		if r := rank(columnName(name)); r > top {
-			top, found = r, []int{i}
-		} else if r == top {
+func (c *Columns) isFree(i int) bool { return i != c.Label && !slices.Contains(c.Text, i) }
+
+// free returns the columns that have one of the names and are not yet chosen.
+func (c *Columns) free(names ...string) (found []int) {
+	for i, name := range c.Names {
+		if c.isFree(i) && slices.Contains(names, columnName(name)) {
 			found = append(found, i)
 		}
 	}
 	return found
 }
 
-// namedColumns chooses among columns with these names: as the options say, and
-// otherwise by the usual names. A subject or title joins the text found so.
-func namedColumns(names []string, opts Options) (Columns, error) {
-	c, err := chosenColumns(names, opts)
-	if err != nil {
-		return c, err
+// best returns the free columns of the first group of names that has any.
+func (c *Columns) best(groups [][]string) (found []int) {
+	for i := 0; i < len(groups) && found == nil; i++ {
+		found = c.free(groups[i]...)
 	}
-	free := slices.Clone(names)
-	for i := range free {
-		if i == c.Label || slices.Contains(c.Text, i) {
-			free[i] = ""
-		}
-	}
-	if c.Label < 0 {
-		if found := best(free, labelRank); len(found) == 1 {
-			c.Label = found[0]
-		} else if opts.NeedLabel {
-			return c, undecided("label", labelOption, names)
-		}
-	}
-	if c.Text == nil {
-		c.Text = best(free, textRank)
-		if len(c.Text) != 1 {
-			return c, undecided("text", textOption, names)
-		}
-		for i, name := range slices.Backward(free) {
-			if textRank(columnName(name)) == 1 && !slices.Contains(c.Text, i) {
-				c.Text = slices.Insert(c.Text, 0, i)
-			}
-		}
-	}
-	return c, nil
-}
-
-// chosenColumns finds the columns that the options name.
-func chosenColumns(names []string, opts Options) (c Columns, err error) {
-	c.Label = -1
-	if opts.LabelColumn != "" {
-		if c.Label, err = findColumn(names, opts.LabelColumn, labelOption); err != nil {
-			return c, err
-		}
-	}
-	for _, wanted := range opts.TextColumns {
-		i, err := findColumn(names, wanted, textOption)
-		if err != nil {
-			return c, err
-		}
-		if i == c.Label {
-			return c, fmt.Errorf("column %q cannot be both the label and the text; the columns are %s", wanted, list(names))
-		}
-		c.Text = append(c.Text, i)
-	}
-	return c, nil
-}
-
-func findColumn(names []string, wanted, option string) (int, error) {
-	same := func(name string) bool { return name != "" && columnName(name) == columnName(wanted) }
-	if i := slices.IndexFunc(names, same); i >= 0 {
-		if slices.ContainsFunc(names[i+1:], same) {
-			return 0, fmt.Errorf("has several columns named %q; give %s a number: the columns are %s", wanted, option, list(names))
-		}
-		return i, nil
-	}
-	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(names) {
-		return n - 1, nil
-	}
-	return 0, fmt.Errorf("has no column %q for %s; the columns are %s", wanted, option, list(names))
-}
-
-// undecided is the error for a table whose label or text has no clear column.
-func undecided(what, option string, names []string) error {
-	return fmt.Errorf("cannot tell which column holds the %s; choose with %s, by name or number: the columns are %s", what, option, list(names))
-}
-
-// list shows columns by number, each with the start of its name or first cell.
-func list(names []string) string {
-	const most = 50
-	var shown []string
-	for i, name := range names[:min(len(names), most)] {
-		shown = append(shown, fmt.Sprintf("%d %.40q", i+1, name))
-	}
-	if len(names) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(shown, ", ")
+	return found
 }

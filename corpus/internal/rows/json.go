@@ -3,150 +3,98 @@ package rows
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 )
 
-func isObject(line []byte) bool { return line[0] == '{' && json.Valid(line) }
-
-// isJSONDocument reports whether a first line opens an array of objects, or an
-// object that is spread over several lines.
-func isJSONDocument(line []byte) bool {
-	rest := bytes.TrimLeft(line, "[ ")
-	return len(rest) == 0 || string(rest) == "{" || line[0] == '[' && bytes.HasPrefix(rest, []byte(`{"`))
-}
-
-// An object is one line of JSON Lines.
+// An object is one row of JSON.
 type object map[string]json.RawMessage
 
+func opensObject(line []byte) bool {
+	before, _, found := bytes.Cut(line, []byte(`"`))
+	return found && bytes.HasSuffix(bytes.TrimSpace(before), []byte("{")) && len(bytes.Trim(before, "[{ ")) == 0
+}
+
 // readJSON reads JSON Lines. Its columns are the keys in the sample.
-func readJSON(s *scanner, sample []byte, opts Options, use func(Row) error) error {
-	objects := sampleObjects(sample)
-	keys := keysOf(objects)
-	cols, err := namedColumns(keys, opts)
+func readJSON(s *scanner, start int, opts Options, use func(Row) error) error {
+	var keys []string
+	var top sample
+	for lines := scannerOf(s.head()); len(top) < sampleRows && lines.scan(); {
+		var o object
+		if err := json.Unmarshal(lines.text, &o); err != nil && lines.line == start {
+			return notAnObject(start, err)
+		}
+		for _, key := range slices.Sorted(maps.Keys(o)) {
+			if len(keys) < sampleRows && indexOfKey(keys, key) < 0 {
+				keys = append(keys, key)
+			}
+		}
+		top = append(top, o.record(lines.line, keys))
+	}
+	c, err := chooseColumns(keys, true, top, opts)
 	if err != nil {
 		return err
 	}
-	records := make([]record, len(objects))
-	for i, o := range objects {
-		records[i].cells = o.cells(keys)
-	}
-	if err := cols.checkText(keys, records, opts); err != nil {
-		return err
-	}
-	cols.setNames(keys, len(keys))
-	used := cols.Text
-	if cols.Label >= 0 {
-		used = append([]int{cols.Label}, used...)
-	}
-	cells := make([][]byte, len(keys))
-	o := object{}
-	started := false
-	for s.scan() {
-		row := Row{Line: s.line, Outside: true}
-		started = started || s.text[0] == '{'
-		if started && !isFence(s.text) {
-			clear(o)
-			if err := json.Unmarshal(s.text, &o); err != nil {
-				return fmt.Errorf("line %d is not one JSON object (%w); mend or remove it", s.line, err)
-			}
-			for _, i := range used {
-				value := o.get(keys[i])
-				if value == nil && len(cols.Text) == 1 && i == cols.Text[0] {
-					return fmt.Errorf("line %d has no %q; mend or remove it, or choose another key with Options.TextColumns", s.line, keys[i])
-				}
-				if cells[i], err = scalar(value); err != nil && (i != cols.Label || opts.NeedLabel) {
-					return fmt.Errorf("line %d: %q %w; choose another key with Options.LabelColumn or Options.TextColumns", s.line, keys[i], err)
-				}
-			}
-			row = cols.row(s.line, cells)
-			if opts.KeepCells {
-				row.Cells = cols.texts(o.cells(keys))
-			}
-		}
-		if err := use(row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// sampleObjects returns the first objects.
-func sampleObjects(sample []byte) (objects []object) {
-	for line := range bytes.Lines(sample) {
+	return s.each(start, func() (Row, error) {
 		var o object
-		if json.Unmarshal(line, &o) != nil {
-			continue // a bad line is reported when it is read
+		if err := json.Unmarshal(s.text, &o); err != nil {
+			return Row{}, notAnObject(s.line, err)
 		}
-		objects = append(objects, o)
-		if len(objects) == sampleRows {
-			break
-		}
-	}
-	return objects
+		return o.row(s.line, keys, &c, opts)
+	}, use)
 }
 
-// keysOf returns the keys of objects, sorted, in one spelling each.
-func keysOf(objects []object) []string {
-	o := object{}
-	for _, other := range objects {
-		maps.Copy(o, other)
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool {
-		repeated := seen[columnName(key)]
-		seen[columnName(key)] = true
-		return repeated
-	})
+func notAnObject(line int, err error) error {
+	return fmt.Errorf("line %d is not one JSON object (%w); mend it, and write null for NaN; jq -c '.[]' converts an array", line, err)
 }
 
-// get returns the value of key, however the key is spelt, or nil.
-func (o object) get(key string) json.RawMessage {
-	if value, ok := o[key]; ok {
-		return value
+func indexOfKey(keys []string, key string) int {
+	if i := slices.Index(keys, key); i >= 0 {
+		return i
 	}
-	for _, other := range slices.Sorted(maps.Keys(o)) {
-		if columnName(other) == columnName(key) {
-			return o[other]
+	return slices.IndexFunc(keys, func(other string) bool { return columnName(other) == columnName(key) })
+}
+
+// record has a cell for each of the keys, however the object spells it.
+func (o object) record(line int, keys []string) record {
+	r := record{line: line, cells: make([][]byte, len(keys))}
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		if i := indexOfKey(keys, key); i >= 0 {
+			r.cells[i] = scalar(o[key])
 		}
 	}
-	return nil
+	return r
 }
 
-// cells returns the values of keys as text, and as JSON where there are several.
-func (o object) cells(keys []string) [][]byte {
-	cells := make([][]byte, len(keys))
+// row refuses an object that lacks the text, or has several values for one.
+func (o object) row(line int, keys []string, c *Columns, opts Options) (Row, error) {
+	r := o.record(line, keys)
+	if len(c.Text) == 1 && r.cells[c.Text[0]] == nil {
+		return Row{}, fmt.Errorf("line %d has no %q; mend or remove it, or choose another key with Options.TextColumns", line, keys[c.Text[0]])
+	}
 	for i, key := range keys {
-		var err error
-		if cells[i], err = scalar(o.get(key)); err != nil {
-			cells[i] = o.get(key)
+		used := slices.Contains(c.Text, i) || i == c.Label && opts.NeedLabel
+		if used && bytes.IndexAny(o[key], "[{") == 0 && bytes.IndexAny(r.cells[i], "[{") == 0 {
+			return Row{}, fmt.Errorf("line %d: %q holds several values, not one; choose another key with Options.LabelColumn or Options.TextColumns", line, key)
 		}
 	}
-	return cells
+	return c.row(r, opts), nil
 }
 
-// scalar returns a string, number or boolean as text, also if it is alone in a list.
-func scalar(value json.RawMessage) ([]byte, error) {
-	switch {
-	case len(value) == 0 || string(value) == "null":
-		return nil, nil
-	case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
-		return trim(value[1 : len(value)-1]), nil
-	case value[0] == '"':
-		var s string
-		err := json.Unmarshal(value, &s)
-		return trim([]byte(s)), err
-	case value[0] != '[' && value[0] != '{':
-		return value, nil
-	}
+// scalar returns a value as text, also if it is alone in a list. Several stay JSON.
+func scalar(value json.RawMessage) []byte {
+	var text string
 	var list []json.RawMessage
-	if json.Unmarshal(value, &list) != nil || len(list) > 1 || len(list) == 1 && list[0][0] == '[' {
-		return nil, errors.New("holds several values, not one")
-	}
-	if len(list) == 0 {
-		return nil, nil
+	switch {
+	case value[0] == '"' && bytes.IndexByte(value, '\\') < 0: // bytes that are not UTF-8 are kept
+		return value[1 : len(value)-1]
+	case json.Unmarshal(value, &text) == nil:
+		return []byte(text)
+	case json.Unmarshal(value, &list) != nil || len(list) > 1 || len(list) == 1 && list[0][0] == '[':
+		return value
+	case len(list) == 0:
+		return []byte{}
 	}
 	return scalar(list[0])
 }

@@ -2,205 +2,120 @@ package rows
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/chaff/chaff/corpus/internal/chunk"
 )
 
-// separators are those tried, the least likely to occur in a text first.
-const separators = "\t,;|"
+// findHeader returns the record near the top whose names are best known, and
+// their weight. Weak names count only where a title ends, and not in a row.
+func (s sample) findHeader(opts Options) (at, known int) {
+	widest := 0
+	for i, r := range s[:min(len(s), titleRows+1)] {
+		n := knownNames(r.texts(r.width()), opts)
+		afterTitle := r.width() > widest || r.line > s[i-1].line+1
+		eligible := n > known && !opts.NoHeader && (r.width() > 1 || i == 0 && !s.most(record.isCut))
+		likely := n >= sureName || afterTitle && !r.hasProse()
+		if eligible && (n > sureName && afterTitle || likely && !s.isRow(r)) {
+			at, known = i, n
+		}
+		widest = max(widest, r.width())
+	}
+	return at, known
+}
 
-// maxNameSize is the most bytes in the name of a column.
-const maxNameSize = 1000
+// isRow reports whether a record has a label in some column. Its own copies are
+// no evidence, since a header comes again where files were joined.
+func (s sample) isRow(r record) bool {
+	others := append(slices.DeleteFunc(slices.Clone(s), func(other record) bool { return r.equals(other, bytes.EqualFold) }), r)
+	for column := range min(r.width(), listedColumns) {
+		if others.hasLabel(column)(r) {
+			return true
+		}
+	}
+	return false
+}
 
-// A layout is how a delimited table is to be read.
+// A layout is how a table's records become rows.
 type layout struct {
 	Columns
-	separator byte
-	literal   bool     // quotes are ordinary characters
-	header    [][]byte // nil if there is none
-	start     int      // the first line that is not a title
-	width     int
+	start  int    // the first line that is not a title
+	header record // with no cells, if there is none
+	joins  bool   // cells too many are the text's own delimiters
 }
 
-type record struct {
-	line  int
-	cells [][]byte
-}
-
-func (r record) names() []string {
-	names := make([]string, filled(r.cells))
-	for i := range names {
-		names[i] = string(cell(r.cells, i))
+// findLayout finds the title, the header and the columns.
+func findLayout(s sample, opts Options) (l layout, err error) {
+	if len(s) == 0 {
+		return layout{Columns: Columns{Names: []string{"column 1"}, Label: -1, Text: []int{0}}}, nil
 	}
-	return names
-}
-
-// A trial is the sample as one separator cuts it.
-type trial struct {
-	layout
-	records []record
-}
-
-func try(sample []byte, separator byte, literal bool) trial {
-	t := trial{layout: layout{separator: separator, literal: literal}}
-	s := splitter{scanner: &scanner{in: chunk.NewReader(bytes.NewReader(sample), int64(len(sample)))}, separator: separator, literal: literal}
-	for len(t.records) < sampleRows && s.next() {
-		t.records = append(t.records, record{s.start, slices.Clone(s.cells)})
+	at, known := s.findHeader(opts)
+	if known == 0 && s.most(record.isCut) {
+		at = max(0, slices.IndexFunc(s, func(r record) bool { return r.width() > 1 && !bytes.HasPrefix(r.cell(0), []byte("# ")) }))
 	}
-	if s.err != nil && filled(s.cells) > 0 { // the broken line may be all that shows the separator
-		t.records = append(t.records, record{s.start, slices.Clone(s.cells)})
+	first, rows := s[at], s[at:]
+	width := rows.commonWidth()
+	if known > 0 || opts.Header {
+		l.header, rows, width = first, rows[1:], first.width()
+	} else if width == 1 && opts.NeedLabel {
+		return l, errors.New("carries no labels: its lines are not a label and a text with a tab, comma or semicolon between them; name another with Options.Delimiter, or give it a label with Source.Label, and add Options.Lines if each line is a document")
 	}
-	for separator == '\t' && !literal && s.next() { // quotes may be rare, so all of the sample counts
-	}
-	if s.badlyQuoted > s.wellQuoted {
-		return try(sample, separator, true)
-	}
-	return t
-}
-
-// findLayout works out a table's layout from its start: by a header with names
-// that are usual or asked for, or else by the shape of its rows.
-func findLayout(sample []byte, opts Options) (layout, error) {
-	var trials []trial
-	for _, separator := range []byte(separators) {
-		trials = append(trials, try(sample, separator, false))
-	}
-	var headed trial
-	at, score := 0, 0
-	for _, t := range trials {
-		if i, s := t.findHeader(opts); s > score {
-			headed, at, score = t, i, s
-		}
-	}
-	if score > 0 {
-		return headed.withHeader(at, opts)
-	}
-	if len(trials[0].records) == 0 {
-		return layout{Columns: Columns{Label: -1, Text: []int{0}}, separator: '\t', width: 1}, nil
-	}
-	return slices.MaxFunc(trials, func(a, b trial) int { return a.regularity() - b.regularity() }).withoutHeader(trials[0], opts)
-}
-
-// findHeader returns the record that is most like a header, and a score that
-// is 0 if none is. More known names score higher, and so do several columns.
-func (t trial) findHeader(opts Options) (at, score int) {
-	inTitle := true // no record so far has been as wide as a row
-	for i, r := range t.records[:min(len(t.records), titleRows+1)] {
-		names := slices.DeleteFunc(r.names(), func(name string) bool { return name == "" })
-		asked, label, text := t.knownNames(r, opts)
-		s := asked + label + text
-		switch {
-		case len(names) == 1 && (i > 0 || t.usualWidth(1) > 1 && t.separator == '\t'):
-			s = 0 // a title such as "Text"
-		case s == 1 && asked == 0 && (!inTitle || slices.ContainsFunc(names, isProse)):
-			s = 0 // a row with a label such as "review"
-		case s == 1 && text == 1 && slices.ContainsFunc(names, isUsualLabel):
-			s = 0 // a row with a text such as "message"
-		case s > 0:
-			s = 2*s + min(len(names)-1, 1)
-		}
-		if s > score {
-			at, score = i, s
-		}
-		inTitle = inTitle && len(names) < max(2, t.usualWidth(i+1))
-	}
-	return at, score
-}
-
-// knownNames returns how many of a record's cells the options name, and 1 each
-// if a usual name for the label and for the text is among the rest.
-func (t trial) knownNames(r record, opts Options) (asked, label, text int) {
-	wanted := append([]string{opts.LabelColumn}, opts.TextColumns...)
-	copies := t.copies(r)
-	for i, written := range r.names() {
-		if written == "" || len(written) > maxNameSize || t.count(i, written) > copies {
-			continue // what recurs is a value, as "spam" may be
-		}
-		name := columnName(written)
-		_, notNumber := strconv.Atoi(name)
-		switch {
-		case notNumber != nil && name != "" && slices.ContainsFunc(wanted, func(w string) bool { return columnName(w) == name }):
-			asked++
-		case labelRank(name) > 0:
-			label = 1
-		case textRank(name) > 0:
-			text = 1
-		}
-	}
-	return asked, label, text
-}
-
-// count returns how many records have a value in a column.
-func (t trial) count(column int, value string) (n int) {
-	for _, r := range t.records {
-		if c := cell(r.cells, column); len(c) == len(value) && strings.EqualFold(string(c), value) {
-			n++
-		}
-	}
-	return n
-}
-
-// copies returns how many records equal r.
-func (t trial) copies(r record) (n int) {
-	l := layout{header: r.cells[:filled(r.cells)]}
-	for _, other := range t.records {
-		if l.isHeader(other.cells) {
-			n++
-		}
-	}
-	return n
-}
-
-// usualWidth returns the commonest width among the records from one on.
-func (t trial) usualWidth(from int) (width int) {
-	counts := map[int]int{}
-	for _, r := range t.records[min(from, len(t.records)):] {
-		n := filled(r.cells)
-		counts[n]++
-		if counts[n] > counts[width] || counts[n] == counts[width] && n > width {
-			width = n
-		}
-	}
-	return width
-}
-
-// regularity is higher the more a separator makes a table of the sample: most
-// records are cut by it, and then one column's values recur.
-func (t trial) regularity() int {
-	cut := 0
-	for _, r := range t.records {
-		if filled(r.cells) > 1 {
-			cut++
-		}
-	}
-	switch {
-	case 2*cut < len(t.records) || cut == 0:
-		return 0
-	case t.separator == '\t':
-		return 3 * sampleRows // more than any other can get
-	}
-	return cut + len(t.records) - min(t.distinct(0), t.distinct(t.usualWidth(0)-1))
-}
-
-// distinct returns the number of different values in a column.
-func (t trial) distinct(column int) int {
-	values := map[string]bool{}
-	for _, r := range t.records {
-		values[strings.ToLower(string(cell(r.cells, column)))] = true
-	}
-	return len(values)
-}
-
-func (t trial) withHeader(at int, opts Options) (l layout, err error) {
-	header := t.records[at]
-	names := header.names()
-	l = t.layout
-	l.header, l.start, l.width = header.cells[:len(names)], header.line, len(names)
-	if l.Columns, err = namedColumns(names, opts); err != nil {
+	if l.Columns, err = chooseColumns(first.texts(width), l.header.cells != nil, rows, opts); err != nil {
 		return l, err
 	}
-	return l, l.checkText(names, t.records[at+1:], opts)
+	if len(rows) > 0 && !opts.Header && !opts.NoHeader && rows.startsOddly(l.Label, known > 0) {
+		return l, fmt.Errorf("line %d is unlike the rows below, and may be a header: %s; say whether the first line is the one header with Options.Header or Options.NoHeader, and remove any further header", rows[0].line, list(rows[0].texts(width)))
+	}
+	// Rows that all have a cell too many, and no labels, start with a row's name.
+	l.joins = width <= 2 && slices.Equal(l.Text, []int{width - 1}) &&
+		(width == 1 || rows.most(rows.hasLabel(0)) || slices.ContainsFunc(rows, func(r record) bool { return r.width() <= width }))
+	l.start = first.line
+	return l, nil
+}
+
+// commonWidth returns the number of columns that all rows have, and some fill.
+func (s sample) commonWidth() int {
+	fewest, widest := len(s[0].cells), 1
+	for _, r := range s {
+		if r.isCut() {
+			fewest, widest = min(fewest, len(r.cells)), max(widest, r.width())
+		}
+	}
+	return min(fewest, widest)
+}
+
+// startsOddly reports whether the first row may be a header, or a second one:
+// its label never recurs, while all of many below do. Where no header was found
+// it is enough that the row is a few words, above mostly labels or sentences.
+func (s sample) startsOddly(label int, headed bool) bool {
+	const many, headerLines = 8, 3
+	hasLabel := s.hasLabel(label)
+	isRare := func(r record) bool { return !hasLabel(r) && len(r.label(label)) > 0 }
+	below := s[min(len(s), headerLines):]
+	if isRare(s[0]) && below.count(hasLabel) >= many && below.count(isRare) == 0 {
+		return true
+	}
+	mayBeNames := !headed && s[0].width() > 1 && !s[0].hasProse() && !hasLabel(s[0])
+	return mayBeNames && (s[1:].most(hasLabel) || s[1:].most(record.hasProse) && !bytes.ContainsAny(s[0].cell(0), "0123456789"))
+}
+
+// fit returns a record as a row of the table, or says why it is none.
+func (l *layout) fit(r record, opts Options) (Row, error) {
+	width, repeats := len(l.Names), l.header.line > 0 && r.equals(l.header, bytes.EqualFold)
+	switch {
+	case r.line < l.start, repeats && r.equals(l.header, bytes.Equal), !r.isCut() && string(r.cell(0)) == fence:
+		return Row{Line: r.line, Outside: true}, nil
+	case repeats && !opts.Header:
+		return Row{}, fmt.Errorf("line %d is the header in another letter case; remove it, or give Options.Header if it is a row", r.line)
+	case !r.isReadable(opts.Delimiter):
+		return Row{}, fmt.Errorf(`line %d: a quoted cell is not closed where it should be; write a quote inside one as "", not as \", or read whole lines with Options.Lines`, r.line)
+	case len(r.cells) <= max(l.Label, slices.Max(l.Text)):
+		return Row{}, fmt.Errorf("line %d has %d of the table's %d columns; mend or remove it, put a text with line breaks in quotes, or give Options.Delimiter if that is not %q", r.line, len(r.cells), width, opts.Delimiter)
+	case len(r.cells) <= width || r.width() <= width:
+	case !l.joins:
+		return Row{}, fmt.Errorf("line %d has %d cells in a table of %d columns; put a text that holds %q in quotes or, if rows start with row names as R writes them, name that column in the header", r.line, r.width(), width, opts.Delimiter)
+	default:
+		r.cells[width-1] = bytes.Join(r.cells[width-1:r.width()], []byte(opts.Delimiter))
+	}
+	return l.row(r, opts), nil
 }

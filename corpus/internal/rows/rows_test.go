@@ -97,8 +97,21 @@ func TestRows(t *testing.T) {
 		{"no label column", "id,text\n1,a\n2,\n", Options{}, []string{"=a", "="}},
 		{"nothing but empty lines in the sample", strings.Repeat("\n", sampleSize+1) + "a\n", Options{}, []string{"=a"}},
 		{"one column", "text\nHello, you\n\"a, b\"\nc\n", Options{}, []string{"=Hello, you", "=a, b", "=c"}},
-		{"one column, no header", "Hello, you\nWell, then\nYes, do\n", Options{}, []string{"=Hello, you", "=Well, then", "=Yes, do"}},
-		{"one column, uneven commas", "Hello, you, there\nWell, then, go\nYes\n", Options{}, []string{"=Hello, you, there", "=Well, then, go", "=Yes"}},
+		{"one column, no header", "Hello, you\nWell then\n\"Yes, do\"\n", Options{}, []string{"=Hello, you", "=Well then", "=Yes, do"}},
+		{"a number is a position", "rain\t1\nsun\t0\n", Options{TextColumns: []string{"1"}}, []string{"=rain", "=sun"}},
+		{"a later row of usual names", "a,x\nb,y\nc,z\ntype,question\n", need, []string{"a=x", "b=y", "c=z", "type=question"}},
+		{"a later row of sure names", "a,x\nreview,y\na,z\nreview,text\n", need, []string{"a=x", "review=y", "a=z", "review=text"}},
+		{"a text that is its column's name", "label,text\nham,text\nspam,text\n", need, []string{"ham=text", "spam=text"}},
+		{"a column named spam", "spam,body\n1,a\n0,b\n", need, []string{"1=a", "0=b"}},
+		{"a total", "1,sum\n1,plus\n2,total\n", need, []string{"1=sum", "1=plus", "2=total"}},
+		{"semicolons and many commas", "a;well, yes, so\nb;well, no, so\na;well, oh, so\n", need, []string{"a=well, yes, so", "b=well, no, so", "a=well, oh, so"}},
+		{"one column left for the label", "Tweet,Mood\nrain,sad\nsun,glad\nfog,sad\n", need, []string{"sad=rain", "glad=sun", "sad=fog"}},
+		{"a backslash before a quote", "label,text\nham,\"a 5\\\" disk, new\"\n", need, []string{`ham=a 5\" disk, new`}},
+		{"a title as wide as the table", "Made on Monday, by Ann\nlabel,text\nham,a\n", need, []string{"ham=a"}},
+		{"a title as wide, and one sure name", "Open, by Ann\nid,text\n1,a\n", Options{}, []string{"=a"}},
+		{"a delimiter given", "ham¦a, b\nspam¦c, d\n", Options{NeedLabel: true, Delimiter: "¦"}, []string{"ham=a, b", "spam=c, d"}},
+		{"a header given", "Liste\nBrief,Art\nx,a\ny,b\nz,a\n", Options{NeedLabel: true, Header: true}, []string{"a=x", "b=y", "a=z"}},
+		{"no header given", "type,question\nb,x\nb,y\n", Options{NeedLabel: true, NoHeader: true}, []string{"type=question", "b=x", "b=y"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got, err := read(strings.NewReader(c.table), c.opts); err != nil || !slices.Equal(got, c.want) {
@@ -116,17 +129,21 @@ func TestLateQuotesShowThatATSVNeverQuotes(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
-	var numbered strings.Builder
-	for i := range 30 {
-		fmt.Fprintf(&numbered, "%d\ttext number %d\n", i+2, i)
-	}
+	rows := strings.Repeat("sea,waves\nland,hills\n", 6)
 	for _, c := range []struct{ name, table, want string }{
 		{"unusual header", "Art,Inhalt\nham,a\nspam,b\n", `1 "Art", 2 "Inhalt"`},
-		{"unusual label column", "verdict,text\nham,a\n", "Options.LabelColumn"},
+		{"unusual label column", "number,text\n7,a\n8,b\n", "Options.LabelColumn"},
 		{"unusual text column", "label,words\nham,a\nham,b\n", "Options.TextColumns"},
 		{"two label columns", "class,category,text\na,b,c\n", "Options.LabelColumn"},
 		{"three columns, no header", "1,ham,a\n2,spam,b\n", `3 "a"`},
-		{"numbers for labels", numbered.String(), "Options.LabelColumn"},
+		{"a second header", "label,text\nWhere were you?,What did you see there today?\n" + rows, "line 2 is unlike"},
+		{"a header of sentences", "Where were you?,What did you see there today?\n" + rows, "Options.NoHeader"},
+		{"the header in another case", "label,text\nham,a\nLabel,Text\n", "line 3 is the header"},
+		{"row names", "label,text\n1,ham,a\n2,spam,b\n3,ham,c\n", "row names"},
+		{"a quote that a later row closes", "label,text\nham,\"a\nham,\"b\"\n", "line 2: a quoted cell"},
+		{"a comma after a fastText label", "__label__a,some text\n", "Options.Delimiter"},
+		{"JSON with no text", "{\"label\":1,\"text\":\"a\"}\n{\"label\":1}", `line 2 has no "text"`},
+		{"NaN in JSON", `{"label":1,"text":"a","score":NaN}`, "NaN"},
 		{"no separator", "just some\nlines of text\n", "Options.Lines"},
 		{"short row", "label,text\nham,a\nbroken\n", "line 3 has 1 of"},
 		{"long row", "text,label\na,ham\nb, c,ham\n", "line 3 has 3 cells"},
@@ -148,12 +165,32 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestDoubtNamesTheOption(t *testing.T) {
+	for _, c := range []struct {
+		table string
+		opts  Options
+		want  string
+	}{
+		{"Hello, you\nWell, then\nYes, do\n", Options{}, "Options.Lines"},
+		{"Hello, you, there\nWell, then, go\nYes\n", Options{}, "Options.Lines"},
+		{"Ticket\tIssue\nT-1\tmy card was charged twice\n", Options{}, "Options.Header"},
+		{"Brief,Art\nx,a\ny,a\n", Options{LabelColumn: "2", TextColumns: []string{"1"}}, "Options.Header"},
+		{"a,b\n", Options{LabelColumn: "1", TextColumns: []string{"1"}}, "different columns"},
+		{"a,b\n", Options{Header: true, NoHeader: true}, "not both"},
+		{"a::b\n", Options{Delimiter: "::"}, "one character"},
+	} {
+		if _, err := read(strings.NewReader(c.table), c.opts); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %q in it", c.table, err, c.want)
+		}
+	}
+}
+
 func TestWhatACSVWriterWritesComesBack(t *testing.T) {
 	texts := rapid.StringMatching(`[a"][a ,;|"\n]{0,12}[a",]`)
 	rapid.Check(t, func(t *rapid.T) {
 		var file bytes.Buffer
 		w := csv.NewWriter(&file)
-		w.Comma, w.UseCRLF = rapid.SampledFrom([]rune(separators)).Draw(t, "separator"), rapid.Bool().Draw(t, "CRLF")
+		w.Comma, w.UseCRLF = rapid.SampledFrom([]rune(delimiters)).Draw(t, "separator"), rapid.Bool().Draw(t, "CRLF")
 		records := [][]string{{"label", "text"}}
 		var want []string
 		for _, text := range rapid.SliceOfN(texts, 1, 10).Draw(t, "texts") {
@@ -172,11 +209,11 @@ func TestWhatACSVWriterWritesComesBack(t *testing.T) {
 // that no row is made up.
 func FuzzRead(f *testing.F) {
 	for _, table := range forms() {
-		f.Add(table, true, "", "")
-		f.Add(table, false, "1", "text")
+		f.Add(table, true, "", "", "", uint8(0))
+		f.Add(table, false, "1", "text", ",", uint8(1))
 	}
-	f.Fuzz(func(t *testing.T, table string, need bool, label, text string) {
-		opts := Options{NeedLabel: need, LabelColumn: label, TextColumns: strings.Fields(text)}
+	f.Fuzz(func(t *testing.T, table string, need bool, label, text, delimiter string, header uint8) {
+		opts := Options{NeedLabel: need, LabelColumn: label, TextColumns: strings.Fields(text), Delimiter: delimiter, Header: header == 1, NoHeader: header == 2}
 		whole, err := read(strings.NewReader(table), opts)
 		trickled, trickledErr := read(iotest.OneByteReader(strings.NewReader(table)), opts)
 		if !slices.Equal(whole, trickled) || fmt.Sprint(err) != fmt.Sprint(trickledErr) {
