@@ -130,6 +130,9 @@ func withFlags(advice string) string {
 		"Options.Encoding", "--encoding",
 		"Options.LabelColumn", "--label-column",
 		"Options.TextColumns", "--text-column",
+		"Options.Delimiter", "--delimiter",
+		"Options.Header", "--header",
+		"Options.NoHeader", "--no-header",
 		"Settings.Kind", "--kind",
 		models.ErrReplica.Error(), models.ErrReplica.Error()+": send each message to chaffd instead, with spamc -L or a POST to /learn; "+
 			"or, to leave the cluster, stop chaffd and run chaffd --detach",

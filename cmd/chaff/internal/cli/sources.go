@@ -46,6 +46,12 @@ func (s *sources) flags() []cli.Flag {
 			s.options.TextColumns = append(s.options.TextColumns, name)
 			return nil
 		}),
+		valueFlag("delimiter", "the `CHARACTER` between a table's cells, or tab", func(value string) error {
+			s.options.Delimiter = strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(value)
+			return nil
+		}),
+		boolFlag("header", "a table's first line, after any title, names its columns", &s.options.Header),
+		boolFlag("no-header", "a table has no header", &s.options.NoHeader),
 	}
 }
 
