@@ -69,6 +69,7 @@ const (
 	appleFormat
 	mboxFormat
 	tableFormat
+	jsonFormat // a table only if it is named, since most in a folder are none
 )
 
 func formatOf(path string) format {
@@ -83,6 +84,8 @@ func formatOf(path string) format {
 		return mboxFormat
 	case ".csv", ".tsv", ".tab", ".jsonl", ".ndjson":
 		return tableFormat
+	case ".json":
+		return jsonFormat
 	}
 	return unknownFormat
 }
@@ -128,7 +131,7 @@ func (r *recogniser) content(in *chunk.Reader, path string, at location) error {
 func (r *recogniser) notMail(in *chunk.Reader, path string, at location) error {
 	head, format := in.Peek(headSize), formatOf(path)
 	chosen := at.named && (r.opts.LabelColumn != "" || len(r.opts.TextColumns) > 0 || r.opts.Delimiter != "")
-	isTable := format == tableFormat || chosen || r.needsOwnLabels(at)
+	isTable := format == tableFormat || format == jsonFormat && at.named || chosen || r.needsOwnLabels(at)
 	if what := packedAs(head); what != "" && (isTable || r.opts.Labelled || at.named && path != stdinPath) {
 		if !at.named && !isTable {
 			r.skip(at.place, "not text")

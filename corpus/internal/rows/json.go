@@ -11,42 +11,55 @@ import (
 // An object is one row of JSON.
 type object map[string]json.RawMessage
 
-func opensObject(line []byte) bool {
-	before, _, found := bytes.Cut(line, []byte(`"`))
-	return found && bytes.HasSuffix(bytes.TrimSpace(before), []byte("{")) && len(bytes.Trim(before, "[{ ")) == 0
+// opensJSON reports whether text starts with an object, or an array of them.
+func opensJSON(text []byte) bool {
+	rest, isObject := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("["))), []byte("{"))
+	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
 }
 
-// readJSON reads JSON Lines. Its columns are the keys in the sample.
-func readJSON(s *scanner, start int, opts Options, use func(Row) error) error {
+// readJSON reads JSON Lines, or an array, that starts on a line. Its columns are
+// the keys in the sample.
+func readJSON(s *scanner, start int, isArray bool, opts Options, use func(Row) error) error {
+	each := (*scanner).each
+	if isArray {
+		each = (*scanner).eachElement
+	}
 	var keys []string
 	var top sample
-	for lines := scannerOf(s.head()); len(top) < sampleRows && lines.scan(); {
-		var o object
-		if err := json.Unmarshal(lines.text, &o); err != nil && lines.line == start {
-			return notAnObject(start, err)
-		}
+	head := scannerOf(s.head())
+	err := each(head, start, func() (Row, error) {
+		o, err := head.object()
 		for _, key := range slices.Sorted(maps.Keys(o)) {
-			if len(keys) < sampleRows && indexOfKey(keys, key) < 0 {
+			if len(keys) < maxColumns && indexOfKey(keys, key) < 0 {
 				keys = append(keys, key)
 			}
 		}
-		top = append(top, o.record(lines.line, keys))
+		if err == nil && len(top) < sampleRows {
+			top = append(top, o.record(head.line, keys))
+		}
+		return Row{}, err
+	}, func(Row) error { return nil })
+	if len(top) == 0 { // any later error is met again below, unless only the sample's end caused it
+		return err
 	}
 	c, err := chooseColumns(keys, true, top, opts)
 	if err != nil {
 		return err
 	}
-	return s.each(start, func() (Row, error) {
-		var o object
-		if err := json.Unmarshal(s.text, &o); err != nil {
-			return Row{}, notAnObject(s.line, err)
+	return each(s, start, func() (Row, error) {
+		o, err := s.object()
+		if err != nil {
+			return Row{}, err
 		}
 		return o.row(s.line, keys, &c, opts)
 	}, use)
 }
 
-func notAnObject(line int, err error) error {
-	return fmt.Errorf("line %d is not one JSON object (%w); mend it, and write null for NaN; jq -c '.[]' converts an array", line, err)
+func (s *scanner) object() (o object, err error) {
+	if err := json.Unmarshal(s.text, &o); err != nil {
+		return nil, fmt.Errorf("line %d is not one JSON object (%w); mend it, write null for NaN, or put objects that span lines in one array", s.line, err)
+	}
+	return o, nil
 }
 
 func indexOfKey(keys []string, key string) int {

@@ -1,5 +1,5 @@
 // Package rows reads labelled texts from tables as people save them: delimited
-// text with or without quoting and a header, JSON Lines, and fastText's lines.
+// text with or without quoting and a header, JSON, and fastText's lines.
 //
 // The layout is worked out once, from a sample at the table's start. Where that
 // leaves doubt, or a later row does not fit, the table is refused with the
@@ -18,6 +18,7 @@ const (
 	maxRowSize = 16 << 20
 	sampleSize = 256 << 10
 	sampleRows = 1000 // enough for each of a hundred labels to recur
+	maxColumns = 1000 // in JSON and workbooks, where an empty one takes no room
 	titleRows  = 20   // the most that may stand above the header
 
 	nulProbeSize, minNULs = 64, 4 // so many NULs in so many bytes show UTF-16
@@ -50,23 +51,30 @@ func Read(in *chunk.Reader, opts Options, use func(Row) error) error {
 	if bytes.Count(head[:min(len(head), nulProbeSize)], []byte{0}) >= minNULs {
 		return errors.New("holds NUL bytes, so it is no text table; if it is in UTF-16, give Options.Encoding utf-16le or utf-16be")
 	}
-	// A title may come first, but it has no quotes or tabs.
-	top := scannerOf(head)
-	for top.scan() {
-		if top.line > titleRows || bytes.ContainsAny(top.text, "\"\t") || bytes.HasPrefix(top.text, []byte(fastTextPrefix)) {
-			break
-		}
-	}
+	title, rest := cutTitle(head)
 	var err error
 	switch {
-	case opts.Delimiter == "" && opensObject(top.text):
-		err = readJSON(s, top.line, opts, use)
-	case opts.Delimiter == "" && bytes.HasPrefix(top.text, []byte(fastTextPrefix)):
-		err = readFastText(s, top.line, opts, use)
+	case opts.Delimiter == "" && opensJSON(rest):
+		err = readJSON(s, title+1, rest[0] == '[', opts, use)
+	case opts.Delimiter == "" && bytes.HasPrefix(rest, []byte(fastTextPrefix)):
+		err = readFastText(s, title+1, opts, use)
 	default:
 		err = readDelimited(s, opts, use)
 	}
 	return cmp.Or(s.err, err) // the stream's error may have caused the other
+}
+
+// cutTitle passes over the lines that could be a title above JSON or fastText.
+// One with a quote or a tab is none, and its cell may hold lines of any kind.
+func cutTitle(head []byte) (lines int, rest []byte) {
+	for ; lines < titleRows; lines++ {
+		line, after, _ := bytes.Cut(head, []byte("\n"))
+		if line = trim(line); bytes.ContainsAny(line, "\"\t") || bytes.HasPrefix(line, []byte(fastTextPrefix)) || len(line) > 0 && opensJSON(trim(head)) {
+			break
+		}
+		head = after
+	}
+	return lines, trim(head)
 }
 
 // Lines is Read for a file in which each line that is not blank is a row's text.

@@ -50,6 +50,8 @@ func forms() map[string]string {
 		"joined files":        "label,text\nham,\"a, b\"\n\ufefflabel,text\nspam,c d\nham,e\n",
 		"Markdown fence":      "```csv\nlabel,text\nham,\"a, b\"\nspam,c d\nham,e\n```\n",
 		"JSON Lines":          "{\"label\":\"ham\",\"text\":\"a,\\u0020b\"}\n\n{\"Text\":\"c d\",\"label\":[\"spam\"],\"n\":{}}\n{\"label\":\"ham\",\"text\":\"e\"}",
+		"JSON array":          `[{"label":"ham","text":"a, b"},{"label":"spam","text":"c d"},{"text":"e","label":"ham"}]`,
+		"JSON array, fenced":  "```json\n[\n {\n  \"label\": \"ham\",\n  \"text\": \"a, b\"\n },\n {\"label\":\"spam\",\"text\":\"c d\"},\n {\"label\":\"ham\",\"text\":\"e\"}\n]\n```\n",
 		"fastText":            "__label__ham a, b\n__label__spam\tc d\r\n__label__ham\u00a0e\n",
 	}
 }
@@ -121,6 +123,14 @@ func TestRows(t *testing.T) {
 	}
 }
 
+func TestJSONArrayOnOneLineMayPassTheRowLimit(t *testing.T) {
+	object := `{"label":1,"text":"` + strings.Repeat("x", maxRowSize/8) + `"}`
+	got, err := read(strings.NewReader("["+strings.Repeat(object+",", 9)+object+"]"), Options{NeedLabel: true})
+	if err != nil || len(got) != 10 {
+		t.Errorf("got %d rows, %v", len(got), err)
+	}
+}
+
 func TestLateQuotesShowThatATSVNeverQuotes(t *testing.T) {
 	table := strings.Repeat("ham\tplain\n", sampleRows) + "ham\t\"Hi\"\nham\tsay \"no\"\nham\t\"Oh\" no\n"
 	if got, err := read(strings.NewReader(table), Options{}); err != nil || !slices.Contains(got, `ham="Hi"`) {
@@ -152,7 +162,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"row past the limit", "ham\ta\nham\t" + strings.Repeat("x", maxRowSize), "line 2: the row is longer"},
 		{"first row past the limit", strings.Repeat("x", maxRowSize+1), "line 1: the row is longer"},
 		{"UTF-16 with no mark", "h\x00a\x00m\x00,\x00a\x00", "Options.Encoding"},
-		{"JSON array", "[\n{\"label\":1,\"text\":\"a\"}\n]", "jq"},
+		{"JSON array cut short", `[{"label":1,"text":"a"}`, "after object 1"},
+		{"two JSON arrays", `[{"label":1,"text":"a"}] [{"label":1,"text":"b"}]`, "goes on after"},
+		{"a number in a JSON array", `[{"label":1,"text":"a"},7]`, "line 2 is not one JSON object"},
+		{"JSON object past the limit", `[{"label":1,"text":"a"},{"text":"` + strings.Repeat("x", 3*maxRowSize) + `"}]`, "16 MiB"},
+		{"an object around the array", "{\n\"rows\": []\n}", "in one array"},
 		{"broken JSON", "{\"label\":1,\"text\":\"a\"}\n{\"label\":", "line 2 is not one JSON"},
 		{"several JSON labels", `{"label":[1,2],"text":"a"}`, "several values"},
 		{"several fastText labels", "__label__a __label__b text", "several labels"},
@@ -219,7 +233,11 @@ func FuzzRead(f *testing.F) {
 		if !slices.Equal(whole, trickled) || fmt.Sprint(err) != fmt.Sprint(trickledErr) {
 			t.Fatalf("got %q, %v, and then %q, %v", whole, err, trickled, trickledErr)
 		}
-		if lines := 1 + strings.Count(table, "\n") + strings.Count(table, "\r"); len(whole) > lines {
+		lines := 1 + strings.Count(table, "\n") + strings.Count(table, "\r")
+		if strings.Contains(table, "[") { // an array has many rows on a line
+			lines += strings.Count(table, ",")
+		}
+		if len(whole) > lines {
 			t.Fatalf("%d rows from %d lines", len(whole), lines)
 		}
 	})
