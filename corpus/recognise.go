@@ -82,7 +82,7 @@ func formatOf(path string) format {
 		return appleFormat
 	case ".mbox", ".mbx":
 		return mboxFormat
-	case ".csv", ".tsv", ".tab", ".jsonl", ".ndjson":
+	case ".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".xlsx":
 		return tableFormat
 	case ".json":
 		return jsonFormat
@@ -132,7 +132,7 @@ func (r *recogniser) notMail(in *chunk.Reader, path string, at location) error {
 	head, format := in.Peek(headSize), formatOf(path)
 	chosen := at.named && (r.opts.LabelColumn != "" || len(r.opts.TextColumns) > 0 || r.opts.Delimiter != "")
 	isTable := format == tableFormat || format == jsonFormat && at.named || chosen || r.needsOwnLabels(at)
-	if what := packedAs(head); what != "" && (isTable || r.opts.Labelled || at.named && path != stdinPath) {
+	if what := packedAs(head); what != "" && (!isTable || !rows.IsZip(head)) && (isTable || r.opts.Labelled || at.named && path != stdinPath) {
 		if !at.named && !isTable {
 			r.skip(at.place, "not text")
 			return nil
@@ -204,7 +204,7 @@ func (r *recogniser) decode(in *chunk.Reader) (*chunk.Reader, error) {
 		return in, nil
 	case mark == "\xff\xfe" || mark == "\xfe\xff":
 		charset = encoding.Nop
-	case charset == nil || charset == unicode.UTF8:
+	case charset == nil || charset == unicode.UTF8 || rows.IsZip(in.Peek(headSize)):
 		return in, nil
 	case r.opts.Kind != tokenize.Text && (isMail(in.Peek(headSize)) || mbox.Begins(in.Peek(headSize))):
 		return in, nil
@@ -234,8 +234,8 @@ func packedAs(head []byte) string {
 		return len(head) > offset && bytes.HasPrefix(head[offset:], []byte(magic))
 	}
 	switch {
-	case has(0, "PK\x03\x04"):
-		return "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"
+	case rows.IsZip(head):
+		return "a zip archive or a spreadsheet; unpack it, or save the sheet as .xlsx or CSV"
 	case has(257, "ustar\x00"), has(257, "ustar  \x00"):
 		return "a tar archive; unpack it"
 	case has(4, "1AY&SY") && has(0, "BZh"), has(0, "\xfd7zXZ"), has(0, "\x28\xb5\x2f\xfd"), has(0, "7z\xbc\xaf"):

@@ -26,20 +26,7 @@ func readDelimited(s *scanner, opts Options, use func(Row) error) error {
 	}
 	d, top := findDialect(s.head(), opts)
 	opts.Delimiter = d.delimiter
-	l, err := findLayout(top, opts)
-	if err != nil {
-		return err
-	}
-	for r := range d.split(s) {
-		row, err := l.fit(r, opts)
-		if err == nil && r.line != l.header.line {
-			err = use(row)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return readRecords(top, d.split(s), opts, use)
 }
 
 // HasHeader reports whether a text starts like a delimited table of several

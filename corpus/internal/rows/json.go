@@ -2,8 +2,10 @@ package rows
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 )
@@ -20,24 +22,24 @@ func opensJSON(text []byte) bool {
 // readJSON reads JSON Lines, or an array, that starts on a line. Its columns are
 // the keys in the sample.
 func readJSON(s *scanner, start int, isArray bool, opts Options, use func(Row) error) error {
-	each := (*scanner).each
-	if isArray {
-		each = (*scanner).eachElement
+	each, head := (*scanner).each, scannerOf(s.head())
+	if isArray { // whose first object may span any number of lines
+		each, head = (*scanner).eachElement, scannerOf(s.in.Peek(maxRowSize))
 	}
 	var keys []string
 	var top sample
-	head := scannerOf(s.head())
 	err := each(head, start, func() (Row, error) {
 		o, err := head.object()
+		if err != nil || len(top) == sampleRows {
+			return Row{}, cmp.Or(err, io.EOF)
+		}
 		for _, key := range slices.Sorted(maps.Keys(o)) {
 			if len(keys) < maxColumns && indexOfKey(keys, key) < 0 {
 				keys = append(keys, key)
 			}
 		}
-		if err == nil && len(top) < sampleRows {
-			top = append(top, o.record(head.line, keys))
-		}
-		return Row{}, err
+		top = append(top, o.record(head.line, keys))
+		return Row{}, nil
 	}, func(Row) error { return nil })
 	if len(top) == 0 { // any later error is met again below, unless only the sample's end caused it
 		return err

@@ -4,8 +4,27 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 )
+
+// readRecords reads a table whose first records are top.
+func readRecords(top sample, records iter.Seq[record], opts Options, use func(Row) error) error {
+	l, err := findLayout(top, opts)
+	if err != nil {
+		return err
+	}
+	for r := range records {
+		row, err := l.fit(r, opts)
+		if err == nil && r.line != l.header.line {
+			err = use(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // findHeader returns the record near the top whose names are best known, and
 // their weight. Weak names count only where a title ends, and not in a row.

@@ -1,5 +1,6 @@
 // Package rows reads labelled texts from tables as people save them: delimited
-// text with or without quoting and a header, JSON, and fastText's lines.
+// text with or without quoting and a header, JSON, fastText's lines and
+// .xlsx workbooks.
 //
 // The layout is worked out once, from a sample at the table's start. Where that
 // leaves doubt, or a later row does not fit, the table is refused with the
@@ -46,6 +47,9 @@ func Read(in *chunk.Reader, opts Options, use func(Row) error) error {
 	if opts.Header && opts.NoHeader {
 		return errors.New("give Options.Header or Options.NoHeader, not both")
 	}
+	if IsZip(in.Peek(nulProbeSize)) {
+		return readWorkbook(in, opts, use)
+	}
 	s := newScanner(in)
 	head := s.head()
 	if bytes.Count(head[:min(len(head), nulProbeSize)], []byte{0}) >= minNULs {
@@ -69,7 +73,8 @@ func Read(in *chunk.Reader, opts Options, use func(Row) error) error {
 func cutTitle(head []byte) (lines int, rest []byte) {
 	for ; lines < titleRows; lines++ {
 		line, after, _ := bytes.Cut(head, []byte("\n"))
-		if line = trim(line); bytes.ContainsAny(line, "\"\t") || bytes.HasPrefix(line, []byte(fastTextPrefix)) || len(line) > 0 && opensJSON(trim(head)) {
+		line = trim(line)
+		if bytes.ContainsAny(line, "\"\t") || bytes.HasPrefix(line, []byte(fastTextPrefix)) || len(line) > 0 && opensJSON(trim(head)) {
 			break
 		}
 		head = after
@@ -79,6 +84,9 @@ func cutTitle(head []byte) (lines int, rest []byte) {
 
 // Lines is Read for a file in which each line that is not blank is a row's text.
 func Lines(in *chunk.Reader, _ Options, use func(Row) error) error {
+	if IsZip(in.Peek(nulProbeSize)) {
+		return errors.New("is a zip archive or a workbook, which has no lines; drop Options.Lines, and choose a column with Options.TextColumns")
+	}
 	s := newScanner(in)
 	return s.each(0, func() (Row, error) { return Row{Line: s.line, Text: s.text}, nil }, use)
 }

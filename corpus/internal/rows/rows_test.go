@@ -111,6 +111,7 @@ func TestRows(t *testing.T) {
 		{"a backslash before a quote", "label,text\nham,\"a 5\\\" disk, new\"\n", need, []string{`ham=a 5\" disk, new`}},
 		{"a title as wide as the table", "Made on Monday, by Ann\nlabel,text\nham,a\n", need, []string{"ham=a"}},
 		{"a title as wide, and one sure name", "Open, by Ann\nid,text\n1,a\n", Options{}, []string{"=a"}},
+		{"a first JSON object longer than the sample", "[{" + `"label":1,"text":"a"` + strings.Repeat("\n", 2*sampleSize) + "}]", need, []string{"1=a"}},
 		{"a delimiter given", "ham¦a, b\nspam¦c, d\n", Options{NeedLabel: true, Delimiter: "¦"}, []string{"ham=a, b", "spam=c, d"}},
 		{"a header given", "Liste\nBrief,Art\nx,a\ny,b\nz,a\n", Options{NeedLabel: true, Header: true}, []string{"a=x", "b=y", "a=z"}},
 		{"no header given", "type,question\nb,x\nb,y\n", Options{NeedLabel: true, NoHeader: true}, []string{"type=question", "b=x", "b=y"}},
