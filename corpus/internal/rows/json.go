@@ -13,10 +13,10 @@ import (
 // An object is one row of JSON.
 type object map[string]json.RawMessage
 
-// opensJSON reports whether text starts with an object, or an array of them.
+// opensJSON reports whether text starts with brackets and a string, or is an empty array.
 func opensJSON(text []byte) bool {
-	rest, isObject := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("["))), []byte("{"))
-	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
+	rest := bytes.TrimLeft(text, "[{ \t\r\n")
+	return len(rest) < len(text) && (bytes.HasPrefix(rest, []byte(`"`)) || string(rest) == "]")
 }
 
 // readJSON reads JSON Lines, or an array, that starts on a line. Its columns are
