@@ -36,14 +36,8 @@ func (r *Reader) addLinks(t *tag, shown bool) {
 	case image && shown && r.anchor > 0:
 		p.Links[r.anchor-1].Doubtful = false
 	case t.is("a") && t.has(1<<hrefAttribute) && !r.aside:
-		r.endAnchor()
-		r.anchor, r.anchorStart = len(p.Links), len(p.Text)
+		r.anchor = len(p.Links)
 	}
 }
 
-func (w *writer) endAnchor() {
-	if w.anchor > 0 {
-		w.page.Links[w.anchor-1].Text = w.page.Text[w.anchorStart:]
-		w.anchor = 0
-	}
-}
+func (w *writer) endAnchor() { w.anchor = 0 }

@@ -37,7 +37,6 @@ type Page struct {
 // A Link is an address that a page refers to.
 type Link struct {
 	Target   []byte // as written: see Reader.AppendText
-	Text     []byte // of an anchor: the piece of Page.Text that it covers
 	Alt      []byte // of an image, as written
 	Image    bool
 	Doubtful bool // nothing that is sure to be seen refers to it

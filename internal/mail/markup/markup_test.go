@@ -62,9 +62,9 @@ func TestLinks(t *testing.T) {
 		`<div style="font-size:0"><a href=around><img src=picture alt=Sale></a></div><a href=white style="color:#fff">x</a><i href=unused>`)
 	var got []string
 	for _, link := range page.Links {
-		got = append(got, fmt.Sprintf("%s,%s,%s,%v", link.Target, words(link.Text), link.Alt, link.Doubtful))
+		got = append(got, fmt.Sprintf("%s,%s,%v", link.Target, link.Alt, link.Doubtful))
 	}
-	want := []string{"x y,go on,,false", "unseen,,,true", "empty,,,true", "around,,,false", "picture,,Sale,false", "white,,,true", "unused,,,true"}
+	want := []string{"x y,,false", "unseen,,true", "empty,,true", "around,,false", "picture,Sale,false", "white,,true", "unused,,true"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

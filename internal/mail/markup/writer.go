@@ -20,8 +20,7 @@ type writer struct {
 	aside      bool // the text being written has no place among the rest
 	overridden bool // the current block has a right-to-left override
 
-	anchor      int // the number, from 1, of the link whose text is being written
-	anchorStart int
+	anchor int // the number, from 1, of the link whose text is being written
 }
 
 func (w *writer) clearPage() {
