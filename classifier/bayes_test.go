@@ -103,8 +103,8 @@ func TestContributionsSumToTheScore(t *testing.T) {
 			if want := testkit.Must(m.Classify(message(spam, 1e6))).LogOdds(); !near(sum, want, 1e-9) || !strings.Contains(e.Contributions[0].Feature, spam) {
 				t.Errorf("%+v: the sum is %v, not %v, or the strongest is %+v", settings, sum, want, e.Contributions[0])
 			}
-			// With two classes the baseline hides nothing that depends on the document.
-			if other := testkit.Must(m.Explain(message(spam, 2e6))); len(classes) == 2 && !near(other.Baseline, e.Baseline, 1e-9) {
+			// With two classes the baseline hides nothing else that depends on the document.
+			if other := testkit.Must(m.Explain(message(spam, 2e6))); len(classes) == 2 && !near(other.Baseline-other.Caution, e.Baseline-e.Caution, 1e-9) {
 				t.Errorf("%+v: the baselines are %v and %v", settings, e.Baseline, other.Baseline)
 			}
 		}

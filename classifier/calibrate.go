@@ -2,6 +2,7 @@ package classifier
 
 import (
 	"math"
+	"slices"
 
 	"github.com/chaff/chaff/internal/store"
 )
@@ -24,11 +25,11 @@ const (
 type calibration struct {
 	classes int
 	gaps    []float64 // for each document, each rival's score less its own class's
-	second  []bool    // whether its class is the second
+	truths  []int     // its class
 }
 
 func (c *calibration) add(s *scorer, e *evidence, class int) {
-	c.classes, c.second = len(s.Classes), append(c.second, class == 1)
+	c.classes, c.truths = len(s.Classes), append(c.truths, class)
 	own := s.raw(class, e)
 	for rival := range c.classes {
 		if rival != class {
@@ -42,9 +43,9 @@ func (c *calibration) add(s *scorer, e *evidence, class int) {
 func (c *calibration) loss(outliers, sharpness, shift float64) float64 {
 	const minProduct = 1e-200
 	loss, rivals, product := 0.0, c.classes-1, 1.0
-	for i, second := range c.second {
+	for i, truth := range c.truths {
 		against, offset := 0.0, shift
-		if second {
+		if truth == 1 {
 			offset = -shift
 		}
 		for _, gap := range c.gaps[i*rivals : (i+1)*rivals] {
@@ -77,6 +78,23 @@ func (c *calibration) fit(m *store.Method, guessSharpness, guessShift float64) (
 	}
 	shift = minimise(-maxShift, maxShift, func(x float64) float64 { return loss(sharpness, x) })
 	return bestSharpness(shift), shift
+}
+
+// mistaken returns the calibrated log odds of a class for each document of another.
+func (c *calibration) mistaken(class int, sharpness, shift float64) (logOdds []float64) {
+	var scores []float64
+	for i, truth := range c.truths {
+		if truth == class || c.classes < 2 {
+			continue
+		}
+		scores = slices.Insert(append(scores[:0], c.gaps[i*(c.classes-1):][:c.classes-1]...), truth, 0)
+		for j := range scores {
+			scores[j] *= sharpness
+		}
+		scores[1] += shift
+		logOdds = append(logOdds, scores[class]-logSumExp(scores, class))
+	}
+	return logOdds
 }
 
 // minimise is a golden-section search, to a three-hundredth of the range.

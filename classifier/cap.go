@@ -190,7 +190,7 @@ func (f *refit) isNoise(m *member) bool {
 	for _, column := range f.own.Columns[store.Body][:len(f.classes)] {
 		all += column.Weight
 	}
-	features := f.load(f.packed(m)).Features[store.Body]
+	features := f.load(f.packed(m)).Counted(store.Body)
 	cells := f.fromOwn.Gather(f.own, features)
 	shared, sum := 0, int64(0)
 	for i, c := range cells {

@@ -47,7 +47,7 @@ func (c *counts) addBase(sum *store.Head) {
 		sum.Classes[i].Missed += class.Missed
 	}
 	if len(base.Classes) < 2 { // it has had nothing to calibrate
-		sum.Sharpness, sum.Shift, c.paired = own.Sharpness, own.Shift, len(sum.Classes) <= 2
+		sum.Sharpness, sum.Shift, sum.Caution, c.paired = own.Sharpness, own.Shift, own.Caution, len(sum.Classes) <= 2
 	} else {
 		c.shifted, _ = sum.Classes.Find(base.Classes[1].Name)
 		c.paired = len(base.Classes) == 2

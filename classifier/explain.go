@@ -18,11 +18,16 @@ type Explanation struct {
 	PriorLogOdds   float64
 	LogBayesFactor float64
 
-	// Baseline is the part of the Bayes factor that every document gets. It
-	// is 0 for the textbook method with two classes.
-	Baseline float64
+	// Text says which text decided: ShownText, OpeningText or DoubtfulText.
+	Text string
 
-	// Contributions has every known feature, from the strongest for Label to
+	// Baseline is the part of the Bayes factor that no feature gives. It is 0 for
+	// a text under the textbook method with two classes. Caution is the part of
+	// that which allows for ham unlike any learned.
+	Baseline, Caution float64
+
+	// Contributions has every known feature of that text and the header,
+	// from the strongest for Label to
 	// the strongest against it.
 	Contributions []Contribution
 	Unknown       int // features that the model has no counts for
@@ -57,24 +62,36 @@ func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error
 		return e, err
 	}
 	err = m.read(w, func(s *scorer) error {
-		if e.Result, err = s.judge((*store.Reading)(reading), priors); err != nil || len(e.classes) < 2 {
+		e.Result, err = s.judge((*store.Reading)(reading), priors)
+		e.Text = e.view.text
+		if err != nil || len(e.classes) < 2 {
 			return err
 		}
 		logs, _ := s.logPriors(priors) // judge has accepted them
 		e.PriorLogOdds = logs[e.best] - logSumExp(logs, e.best)
 		e.LogBayesFactor = e.LogOdds() - e.PriorLogOdds
 		e.Baseline = e.LogBayesFactor
-		for zone, features := range reading.Features {
-			e.addZone(s, zone, features, names)
-		}
+		e.Caution = e.LogOdds() - e.uncautious().LogOdds()
+		e.addZone(s, store.Body, s.featuresOf(e.view, reading.Features[store.Body]), 0, names)
+		e.addZone(s, store.Header, reading.Features[store.Header], reading.Traits, names)
 		return nil
 	})
 	slices.SortStableFunc(e.Contributions, func(a, b Contribution) int { return cmp.Compare(b.LogOdds, a.LogOdds) })
 	return e, err
 }
 
-// addZone scores each feature alone, by the formula that scored them together.
-func (e *Explanation) addZone(s *scorer, zone int, features []store.Feature, names map[store.Feature]string) {
+// uncautious returns the result as it would be with no caution.
+func (r Result) uncautious() Result {
+	r.many = slices.Clone(r.many)
+	if spam := slices.Index(r.classes, Spam); spam >= 0 {
+		r.scores()[spam] += r.caution
+	}
+	return r
+}
+
+// addZone scores each feature alone, by the formula that scored them together. The
+// last of them are traits.
+func (e *Explanation) addZone(s *scorer, zone int, features []store.Feature, traits int, names map[store.Feature]string) {
 	// The log odds are Label's score less a mean of the others', weighted by
 	// their probabilities among themselves, and less a constant.
 	scores, whole := e.scores(), &s.evidence[zone]
@@ -88,7 +105,7 @@ func (e *Explanation) addZone(s *scorer, zone int, features []store.Feature, nam
 			factors[class] *= s.bounded(evidence) / evidence
 		}
 	}
-	e.Unknown += whole.features - whole.known
+	e.Unknown += len(features)
 	scale, listed := s.scale(zone, whole.features, whole.known), map[store.Feature]int{}
 	var alone []float64
 	for cells := s.gather(&s.counts, features); len(cells) > 0; {
@@ -98,7 +115,12 @@ func (e *Explanation) addZone(s *scorer, zone int, features []store.Feature, nam
 			n = len(cells)
 		}
 		sums, _ := s.logLikelihoods(zone, cells[:n])
-		alone, cells = s.contrast(alone[:0], sums, scale), cells[n:]
+		weight := 1.0
+		if position >= len(features)-traits {
+			weight = s.Method.TraitWeight
+		}
+		alone, cells = s.contrast(alone[:0], sums, weight*scale), cells[n:]
+		e.Unknown--
 		f := features[position]
 		if _, ok := listed[f]; !ok {
 			listed[f] = len(e.Contributions)

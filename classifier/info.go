@@ -14,6 +14,11 @@ type Info struct {
 	Exported  bool   // it has counts only
 	NotReady  string // why it gives no verdicts yet; empty once it does
 
+	// Caution is the most that is taken off the log odds of spam, to allow for ham
+	// unlike any that the model has learned. NarrowHam reports that it is much.
+	Caution   float64
+	NarrowHam bool
+
 	// Outdated reports that an earlier release read its documents, so that it
 	// would gain from being trained on them again.
 	Outdated bool
@@ -29,6 +34,7 @@ func (m *Model) Info() (info Info) {
 			Settings: settingsOf(own.Settings), Documents: map[string]int{},
 			Features: own.Extent.Vocabulary[store.Body] + own.Extent.Vocabulary[store.Header],
 			Dropped:  own.Dropped, Exported: own.Exported, NotReady: unready(s.Classes), Outdated: own.Reading < tokenize.Version,
+			Caution: s.caution(), NarrowHam: s.caution() >= narrowCaution,
 		}
 		for _, c := range own.Classes {
 			if c.Documents > 0 {

@@ -33,10 +33,12 @@ func (e Explanation) MarshalJSON() ([]byte, error) {
 		PosteriorOdds  float64        `json:"posterior_odds"`
 		Strength       string         `json:"strength"`
 		Baseline       float64        `json:"baseline"`
+		Caution        float64        `json:"caution"`
+		Text           string         `json:"text"`
 		Unknown        int            `json:"unknown_features"`
 		Features       []Contribution `json:"features"`
 	}{
 		e.forJSON(), e.PriorLogOdds, e.LogBayesFactor, odds(e.PriorLogOdds), odds(e.LogBayesFactor), odds(e.LogOdds()),
-		e.Strength(), e.Baseline, e.Unknown, append([]Contribution{}, e.Contributions...),
+		e.Strength(), e.Baseline, e.Caution, e.Text, e.Unknown, append([]Contribution{}, e.Contributions...),
 	})
 }

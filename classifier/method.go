@@ -7,7 +7,7 @@ import "github.com/chaff/chaff/internal/store"
 // and the measurements that chose it.
 func methodFor(s Settings) store.Method {
 	type zones = [store.Zones]store.ZoneMethod
-	m := store.Method{Unit: 256, HeaderWeight: 0.55, HeaderBound: 2.7}
+	m := store.Method{Unit: 256, HeaderWeight: 0.6, HeaderBound: 2.3, TraitWeight: 10, ViewMargin: 1.5}
 	switch {
 	case s.Method == Textbook:
 		m.Unit, m.Sharpness = 1, 1
@@ -17,9 +17,9 @@ func methodFor(s Settings) store.Method {
 		m.Share, m.Growth, m.Length = 0.8, 0.35, 1.0/3
 		m.Sharpness, m.Outliers = 1.5, 0.02
 	default:
-		m.Zones = zones{store.Body: {Gain: 9, Offset: 20, Smoothing: 1}, store.Header: {Gain: 8.6, Offset: 80, Smoothing: 0.2}}
+		m.Zones = zones{store.Body: {Gain: 9, Offset: 35, Smoothing: 1.3}, store.Header: {Gain: 16, Offset: 240, Smoothing: 0.2}}
 		m.Unknown, m.Share, m.Growth, m.Length = 1, 0.2, 0.17, 0.5
-		m.Noise, m.Joint = 0.25, 0.45
+		m.Noise, m.Joint = 0.18, 0.4
 		m.Sharpness, m.Outliers, m.Shifts = 1.8, 0.25, true
 	}
 	return m

@@ -30,7 +30,19 @@ type column struct {
 	against bool
 }
 
-func (o *oracle) evidence(zone int, class string, features []tokenize.Feature) float64 {
+// times returns how many features each of a zone's stands for, and their sum.
+func (o *oracle) times(zone int, r *tokenize.Reading) (each []float64, sum float64) {
+	for i := range r.Features[zone] {
+		each = append(each, 1)
+		if zone == store.Header && i >= len(r.Features[zone])-r.Traits {
+			each[i] = o.Method.TraitWeight
+		}
+		sum += each[i]
+	}
+	return each, sum
+}
+
+func (o *oracle) evidence(zone int, class string, r *tokenize.Reading) float64 {
 	vocabulary := map[tokenize.Feature]float64{}
 	for _, counts := range o.counts[zone] {
 		maps.Copy(vocabulary, counts)
@@ -48,11 +60,12 @@ func (o *oracle) evidence(zone int, class string, features []tokenize.Feature) f
 	}
 	pFor, pAgainst := likelihood(column{class, false}), likelihood(column{class, true})
 	sum, n := 0.0, 0.0
-	for _, f := range features {
+	times, _ := o.times(zone, r)
+	for i, f := range r.Features[zone] {
 		if _, known := vocabulary[f]; known {
-			sum, n = sum+math.Log(pFor(f)/pAgainst(f)), n+1
+			sum, n = sum+times[i]*math.Log(pFor(f)/pAgainst(f)), n+times[i]
 		} else {
-			n += o.Method.Unknown
+			n += times[i] * o.Method.Unknown
 		}
 	}
 	if len(o.classes) == 2 {
@@ -77,19 +90,20 @@ func (o *oracle) bias(zone int, class string) float64 {
 	return o.Method.Share * math.Log(1+o.weights[zone][class])
 }
 
-func (o *oracle) learn(label string, features tokenize.Features) {
-	m, k := o.Method, float64(len(o.classes))
+func (o *oracle) learn(label string, r *tokenize.Reading) {
+	m, k, features := o.Method, float64(len(o.classes)), r.Features
 	temper := math.Pow((float64(o.learned)/k+10)/1000, m.Growth)
 	var before [2]map[string]float64
 	for zone := range before {
 		before[zone] = o.probabilities(func(c string) float64 {
-			return o.bias(zone, c) + temper*(o.evidence(zone, c, features[zone])+m.Joint*o.evidence(1-zone, c, features[1-zone]))
+			return o.bias(zone, c) + temper*(o.evidence(zone, c, r)+m.Joint*o.evidence(1-zone, c, r))
 		})
 	}
 	o.learned++
 	for zone, all := range before {
 		p, e := all[label], m.Noise
-		w := (p*(1-e)/(p*(1-e)+(1-p)*e/(k-1)) - p) * math.Pow(300/float64(len(features[zone])+20), m.Length)
+		_, length := o.times(zone, r)
+		w := (p*(1-e)/(p*(1-e)+(1-p)*e/(k-1)) - p) * math.Pow(300/(length+20), m.Length)
 		add := func(c column, w float64) float64 {
 			if w < 0.01 || len(features[zone]) == 0 {
 				return 0
@@ -112,11 +126,11 @@ func (o *oracle) learn(label string, features tokenize.Features) {
 	}
 }
 
-func (o *oracle) classify(features tokenize.Features) map[string]float64 {
+func (o *oracle) classify(r *tokenize.Reading) map[string]float64 {
 	return o.probabilities(func(c string) float64 {
 		bound := o.Method.HeaderBound / 2
-		header := bound * math.Tanh(o.Method.HeaderWeight*o.evidence(store.Header, c, features[store.Header])/bound)
-		score := o.Sharpness * (o.bias(store.Body, c) + o.evidence(store.Body, c, features[store.Body]) + header)
+		header := bound * math.Tanh(o.Method.HeaderWeight*o.evidence(store.Header, c, r)/bound)
+		score := o.Sharpness * (o.bias(store.Body, c) + o.evidence(store.Body, c, r) + header)
 		if c == o.classes[1] {
 			score += o.Shift
 		}
@@ -138,11 +152,11 @@ func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
 				return bytes.Compare(x[:], y[:])
 			})
 			for _, d := range docs {
-				o.learn(d.label, testkit.Must(tokenizer.Features(d.doc)))
+				o.learn(d.label, testkit.Must(tokenizer.Read(d.doc)))
 			}
 			for _, doc := range []classifier.Document{message("a", 1e6), message("b", 1e6), message("unseen", 1)} {
 				result := testkit.Must(m.Classify(doc))
-				for class, want := range o.classify(testkit.Must(tokenizer.Features(doc))) {
+				for class, want := range o.classify(testkit.Must(tokenizer.Read(doc))) {
 					if got := result.LogProbability(class); !near(got, math.Log(want), 1e-9) {
 						t.Errorf("%s, %d classes: ln P(%s) is %v, want %v", kind, len(classes), class, got, math.Log(want))
 					}
@@ -155,7 +169,7 @@ func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
 // These change with the constants, the features or the calibration. Models that
 // are stored keep the first, but the others need a new tokenize.Version.
 func TestTheDefaultScoresArePinned(t *testing.T) {
-	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 7.05578, classifier.Text: 4.7968809} {
+	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.6689789} {
 		m := trained(classifier.Settings{Kind: kind}, some(30, ham, spam)...)
 		if got := testkit.Must(m.Classify(message(spam, 1e6))).LogOdds(); !near(got, want, 1e-6) {
 			t.Errorf("%s: got %.7f, want %.7f", kind, got, want)

@@ -1,6 +1,7 @@
 package classifier_test
 
 import (
+	"math"
 	"sync"
 	"testing"
 
@@ -18,7 +19,10 @@ func TestAClassThatTheBaseLacksLeavesItsVerdictsAlone(t *testing.T) {
 			for n := range 50 {
 				for _, class := range classes {
 					doc := message(class, 1e6+n)
-					wantVerdict(t, personal, doc, testkit.Must(shared.Classify(doc)).Verdict(), "")
+					// Any document that is learned moves the odds a little, and so what lies on the cutoff.
+					if want := testkit.Must(shared.Classify(doc)); math.Abs(want.SpamMargin()) > 0.1 {
+						wantVerdict(t, personal, doc, want.Verdict(), "")
+					}
 				}
 			}
 			wantVerdict(t, personal, message("news", 1), label, "")

@@ -152,14 +152,17 @@ func (f *refit) start() {
 // false if members had to be dropped that the others' weights depend on.
 func (f *refit) learnAll() bool {
 	f.start()
-	var sample calibration
+	var sample, fair calibration
 	// The later documents met a model most like the final one.
 	sampleFrom := max(len(f.members)/4, len(f.members)-calibrationSize)
 	for i, m := range f.members {
 		reading := f.load(f.packed(m))
 		e := f.chooseWeights(&m.Record, reading)
-		if i >= sampleFrom && e != nil && uint64(store.Prefix(m.Identity)) >= f.fairFrom {
+		if i >= sampleFrom && e != nil {
 			sample.add(f.scorer, e, int(m.Class))
+			if uint64(store.Prefix(m.Identity)) >= f.fairFrom {
+				fair.add(f.scorer, e, int(m.Class))
+			}
 		}
 		f.add(&m.Record, reading, 1)
 		if m.Weighs() && !f.makeRoom(i) {
@@ -172,7 +175,10 @@ func (f *refit) learnAll() bool {
 	if f.fairFrom > 0 && len(f.last.Classes) == len(f.classes) {
 		f.own.Sharpness, f.own.Shift = f.last.Sharpness, f.last.Shift
 	}
-	f.own.Sharpness, f.own.Shift = sample.fit(&f.Method, f.own.Sharpness, f.own.Shift)
+	f.own.Sharpness, f.own.Shift = fair.fit(&f.Method, f.own.Sharpness, f.own.Shift)
+	if spam, ok := f.own.Classes.Find(Spam); ok {
+		f.own.Caution = cautionFor(sample.mistaken(spam, f.own.Sharpness, f.own.Shift), f.own.Sharpness)
+	}
 	f.last = f.own.Summary
 
 	corrected := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool { return m.Corrections == 0 })

@@ -15,6 +15,7 @@ type Result struct {
 	Label string
 
 	best    int
+	view    view
 	classes []string
 	two     [2]float64 // the scores, if there are no more
 	many    []float64
@@ -22,7 +23,7 @@ type Result struct {
 	test      bool    // the document is the GTUBE test
 	doubt     string  // a reason to be unsure, whatever the probability
 	threshold float64 // the log odds that Label needs to be the verdict
-	caution   float64 // the part of threshold that is due to too little ham
+	caution   float64 // what was taken off the log odds of spam
 	spamAt    float64 // the log odds of spam from which that is the verdict
 }
 
@@ -35,8 +36,12 @@ func (s *scorer) judge(reading *store.Reading, priors []Prior) (Result, error) {
 	if len(r.classes) > len(r.two) {
 		r.many = make([]float64, len(r.classes))
 	}
-	scores, e := r.scores(), s.weigh(reading)
-	s.score(scores, e)
+	scores := r.scores()
+	r.view = s.scoreShown(scores, reading.Restrict(s.Reading))
+	if spam, ok := s.Classes.Find(Spam); ok && len(scores) > 1 {
+		r.caution = discount(r.logOddsAt(spam), s.caution())
+		scores[spam] -= r.caution
+	}
 	if err := s.applyPriors(scores, priors); err != nil {
 		return Result{}, err
 	}
@@ -49,7 +54,7 @@ func (s *scorer) judge(reading *store.Reading, priors []Prior) (Result, error) {
 		r.Label = r.classes[r.best]
 	}
 	r.test = reading.GTUBE && (s.Settings.Kind == string(Mail) || slices.Contains(r.classes, Spam))
-	s.setVerdict(&r, e)
+	s.setVerdict(&r, &s.evidence)
 	return r, nil
 }
 

@@ -26,24 +26,49 @@ type scorer struct {
 
 	names    []string  // of the classes; replaced, and never changed
 	sums     []float64 // by column
+	spare    []float64
+	viewed   []store.Feature
 	products [store.MaxColumns]float64
 }
 
 // The evidence of a document is what each of its zones says for each class.
 type evidence [store.Zones]struct {
 	of              []float64
-	features, known int
+	features, known float64
 }
 
-// weigh returns a document's evidence, which is valid until the next call.
+// weigh returns the evidence of what is learned of a document, which is valid
+// until the next call.
 func (s *scorer) weigh(reading *store.Reading) *evidence {
-	for zone, features := range reading.Features {
-		e := &s.evidence[zone]
-		sums, known := s.logLikelihoods(zone, s.gather(&s.counts, features))
-		e.of = s.contrast(e.of[:0], sums, s.scale(zone, len(features), known))
-		e.features, e.known = len(features), known
-	}
+	s.weighHeader(reading)
+	s.weighBody(reading.Counted(store.Body))
 	return &s.evidence
+}
+
+// weighBody fills in the body's evidence, and returns the cells that gave it.
+func (s *scorer) weighBody(features []store.Feature) []store.Cell {
+	e, cells := &s.evidence[store.Body], s.gather(&s.counts, features)
+	sums, known := s.logLikelihoods(store.Body, cells)
+	e.features, e.known = float64(len(features)), float64(known)
+	e.of = s.contrast(e.of[:0], sums, s.scale(store.Body, e.features, e.known))
+	return cells
+}
+
+// weighHeader fills in the header's evidence. Each of its traits counts as
+// several features, since one would be lost among hundreds.
+func (s *scorer) weighHeader(reading *store.Reading) {
+	features, weight := reading.Features[store.Header], s.Method.TraitWeight
+	e, cells := &s.evidence[store.Header], s.gather(&s.counts, features)
+	plain := len(features) - reading.Traits
+	n, _ := slices.BinarySearch(cells, store.NewCell(plain, 0, 0))
+	traitSums, knownTraits := s.logLikelihoods(store.Header, cells[n:])
+	s.spare = append(s.spare[:0], traitSums...)
+	sums, known := s.logLikelihoods(store.Header, cells[:n])
+	for column, sum := range s.spare {
+		sums[column] += weight * sum
+	}
+	e.features, e.known = float64(plain)+weight*float64(reading.Traits), float64(known)+weight*float64(knownTraits)
+	e.of = s.contrast(e.of[:0], sums, s.scale(store.Header, e.features, e.known))
 }
 
 // score fills in each class's log posterior, up to a constant.
@@ -114,9 +139,12 @@ func (s *scorer) contrast(dst, sums []float64, scale float64) []float64 {
 
 // scale returns the factor of a zone's sum. Dividing by the length keeps a long
 // document from buying certainty with correlated words.
-func (s *scorer) scale(zone, features, known int) float64 {
+func (s *scorer) scale(zone int, features, known float64) float64 {
+	if s.IsTextbook() {
+		return 1
+	}
 	z := s.Method.Zones[zone]
-	scale := z.Gain / (float64(known) + s.Method.Unknown*float64(features-known) + z.Offset)
+	scale := z.Gain / (known + s.Method.Unknown*(features-known) + z.Offset)
 	if s.paired { // each difference is taken twice, once for each class
 		return scale / 2
 	}

@@ -20,21 +20,6 @@ const (
 	ampleHam    = 100 // with this much ham, one spam is enough to catch its like
 )
 
-// Spam needs higher odds than its cutoff when the model knows too few kinds of
-// ham for the spam that it has seen.
-const (
-	// The odds rise with this power of the ratio of spam to ham, until ham is
-	// plentiful.
-	imbalancePower = 2
-	plentifulHam   = 500
-
-	// Missed spam is the spam that is most like ham, so each correction of it
-	// moves the boundary towards ham, and only ham can move it back. The log
-	// odds rise with such corrections for each ham, less those of ham, to a bound.
-	driftSlope = 20
-	driftBound = 3
-)
-
 // The reasons for Unsure.
 const (
 	reasonEmpty     = "the model has learned nothing yet"
@@ -42,7 +27,7 @@ const (
 	reasonLittle    = "the model has learned too little: it needs 5 documents in each of two classes"
 	reasonLittleHam = "the model has learned too little: it needs 10 ham and 10 spam"
 	reasonUnknown   = "the model knows almost nothing in this document"
-	reasonImbalance = "the model has learned too little ham for the spam that it has seen"
+	reasonUnlike    = "it may be ham of a kind that the model has not learned"
 	reasonBetween   = "the probability of spam is between the cutoffs"
 	reasonLow       = "no class is probable enough"
 )
@@ -73,8 +58,8 @@ func (r Result) Reason() string {
 	switch logOdds := r.LogOdds(); {
 	case logOdds >= r.threshold:
 		return ""
-	case logOdds >= r.threshold-r.caution:
-		return reasonImbalance
+	case r.Label == Spam && logOdds >= r.threshold-r.caution:
+		return reasonUnlike
 	case r.Label == Spam || r.Label == Ham && len(r.classes) == 2:
 		return reasonBetween
 	}
@@ -99,15 +84,12 @@ func (r Result) SpamMargin() float64 {
 // setVerdict fills in all that Reason needs, short of the normaliser.
 func (s *scorer) setVerdict(r *Result, e *evidence) {
 	classes, settings := s.Classes, &s.Settings
-	spamClass := classes.Named(Spam)
-	spam, others := spamClass.Documents, s.documents-spamClass.Documents
-	drift := float64(spamClass.Missed-classes.Named(Ham).Corrected) / float64(others+1)
-	caution := max(0, min(driftBound, driftSlope*drift),
-		imbalancePower*math.Log(float64(min(spam, plentifulHam)+1)/float64(others+1)))
-	r.spamAt = logit(settings.SpamCutoff) + caution
+	spam := classes.Named(Spam).Documents
+	others := s.documents - spam
+	r.spamAt = logit(settings.SpamCutoff)
 	switch {
 	case r.Label == Spam:
-		r.threshold, r.caution = r.spamAt, caution
+		r.threshold = r.spamAt
 	case r.Label == Ham && len(classes) == 2 && spam > 0:
 		r.threshold = -logit(settings.HamCutoff)
 	default:
@@ -126,7 +108,7 @@ func (s *scorer) setVerdict(r *Result, e *evidence) {
 
 // tooFewKnown reports whether the model knows too little of a body to judge it:
 // a few features and under half, or some more and under a twentieth.
-func tooFewKnown(known, features int) bool {
+func tooFewKnown(known, features float64) bool {
 	const few, some = 3, 10
 	return known == 0 || known < few && 2*known < features || known < some && 20*known < features
 }

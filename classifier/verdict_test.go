@@ -20,7 +20,8 @@ func TestUnsureSaysWhy(t *testing.T) {
 	wantVerdict(t, mailModel(some(4, "a", "b", "c")...), message("a", 1e6), unsure, "5 documents")
 
 	ready := mailModel(some(100, ham, spam)...)
-	wantVerdict(t, ready, message(spam, 1e6), spam, "")
+	wantVerdict(t, ready, blatant(), spam, "")
+	wantVerdict(t, ready, message(spam, 1e6), unsure, "ham of a kind")
 	wantVerdict(t, ready, message(ham, 1e6), ham, "")
 	wantVerdict(t, ready, plain("From: sender1@example.org\n\nπάντα ῥεῖ καὶ οὐδὲν μένει"), unsure, "almost nothing")
 	wantVerdict(t, ready, plain(""), unsure, "almost nothing")
@@ -49,25 +50,6 @@ func TestOtherClassesNeedTheLeastProbability(t *testing.T) {
 	m := trained(classifier.Settings{Kind: tokenize.Text, MinProbability: 0.9}, some(50, "a", "b", "c")...)
 	wantVerdict(t, m, message("b", 1e6), "b", "")
 	wantVerdict(t, m, plain("word1 word2 word3 word4"), unsure, "probable enough")
-}
-
-func TestCorrectingOnlySpamRaisesTheOddsThatSpamNeeds(t *testing.T) {
-	m := mailModel(some(100, ham, spam)...)
-	needed := func() float64 {
-		r := testkit.Must(m.Classify(message(spam, 1e6)))
-		return r.LogOdds() - r.SpamMargin()
-	}
-	before := needed()
-	for i := range 5 {
-		testkit.Must(m.Learn(spam, message(strings.Repeat("x", i+1), 0)))
-	}
-	raised := needed()
-	for i := range 5 {
-		testkit.Must(m.Learn(ham, message(ham, 1000+i)))
-	}
-	if raised <= before+0.1 || !near(needed(), before, 1e-9) {
-		t.Errorf("the log odds went from %v to %v, and with as much ham to %v", before, raised, needed())
-	}
 }
 
 func TestAResultRanksItsClassesAndIsJSON(t *testing.T) {

@@ -40,7 +40,7 @@ type learner struct {
 // load returns a stored reading, which is valid until the next call.
 func (l *learner) load(packed []byte) *store.Reading {
 	l.loaded.Load(packed)
-	return &l.loaded
+	return l.loaded.Restrict(l.own.Reading)
 }
 
 // chooseWeights fills in a document's weights, and returns its evidence under the
@@ -50,9 +50,9 @@ func (l *learner) chooseWeights(r *store.Record, reading *store.Reading) (e *evi
 	if !l.IsTextbook() {
 		e = l.weigh(reading)
 	}
-	for zone, features := range reading.Features {
+	for zone := range store.Zones {
 		switch {
-		case len(features) == 0:
+		case !l.teaches(r, reading, zone):
 			r.Weights[zone] = nil
 		case l.IsTextbook():
 			r.Weights[zone] = []store.Cell{store.NewCell(0, int(r.Class), 1)}
@@ -61,6 +61,13 @@ func (l *learner) chooseWeights(r *store.Record, reading *store.Reading) (e *evi
 		}
 	}
 	return e
+}
+
+// teaches reports whether a zone of a document is learned. Whoever forwards spam
+// did not write it, so their header is not blamed.
+func (l *learner) teaches(r *store.Record, reading *store.Reading, zone int) bool {
+	spared := zone == store.Header && reading.Forwards && l.Classes[r.Class].Name == Spam
+	return len(reading.Counted(zone)) > 0 && !spared
 }
 
 // add counts a document and its weights, or with a sign of -1 takes them away.
@@ -87,7 +94,8 @@ func (l *learner) weights(r *store.Record, zone int, e *evidence) []store.Cell {
 	}
 	normalise(l.p)
 	noise := m.Noise
-	if r.Corrections > 0 {
+	// A correction is sure of the message, but not that its sender is to blame.
+	if r.Corrections > 0 && zone == store.Body {
 		noise = 0
 	}
 	weight := surprise(l.p[r.Class], noise, classes) * l.lengthFactor(e[zone].features)
@@ -108,8 +116,8 @@ func surprise(p, noise float64, classes int) float64 {
 }
 
 // lengthFactor makes the features of a short document count for more.
-func (l *learner) lengthFactor(features int) float64 {
-	return math.Pow(typicalLength/float64(features+lengthOffset), l.Method.Length)
+func (l *learner) lengthFactor(features float64) float64 {
+	return math.Pow(typicalLength/(features+lengthOffset), l.Method.Length)
 }
 
 // spread returns the cells of a weight for a class, and against its rivals in
@@ -153,9 +161,9 @@ func (l *learner) reinforce(r *store.Record, reading *store.Reading, corrections
 		}
 		l.p = append(l.p[:0], result.scores()...)
 		normalise(l.p)
-		for zone, features := range reading.Features {
-			if len(features) > 0 {
-				extra := l.spread(extraWeight/extraSteps*max(1, l.lengthFactor(len(features))), int(r.Class), l.p)
+		for zone := range store.Zones {
+			if features := reading.Counted(zone); l.teaches(r, reading, zone) {
+				extra := l.spread(extraWeight/extraSteps*max(1, l.lengthFactor(float64(len(features)))), int(r.Class), l.p)
 				l.own.Add(zone, features, extra, 1)
 				r.Weights[zone], added = store.Merge(nil, r.Weights[zone], extra), true
 			}

@@ -30,6 +30,8 @@ type Metrics struct {
 	Spam    *Spam     `json:"spam,omitempty"` // nil unless a class is named spam
 	AtPrior []AtPrior `json:"at_prior,omitempty"`
 
+	NewSenders *NewSenders `json:"new_senders,omitempty"` // nil unless Run.BySender is set
+
 	Classes     []Class     `json:"classes"`
 	Confusion   [][]int     `json:"confusion"` // [truth][label], in the order of Classes
 	Calibration Calibration `json:"calibration"`
@@ -50,6 +52,12 @@ type Spam struct {
 	HamLost    Rate    `json:"ham_lost"`    // the verdict was spam
 	SpamMissed Rate    `json:"spam_missed"` // the verdict was not spam, if only unsure
 	SpamCutoff float64 `json:"spam_cutoff"`
+}
+
+// NewSenders has the errors on mail from addresses that the model has not met.
+type NewSenders struct {
+	Errors Rate  `json:"errors"`
+	Spam   *Spam `json:"spam,omitempty"`
 }
 
 // A Suspect is a document whose given class the model finds improbable.
@@ -76,11 +84,20 @@ func (r *Run) Metrics(priors ...classifier.Prior) (m Metrics, err error) {
 			m.AreaAboveROC = new(curve.areaAbove())
 		}
 	}
-	if r.isSpamFilter() {
-		m.Spam = r.spamErrors(r.learned.settings.SpamCutoff, func(s Score) bool { return s.Verdict == classifier.Spam })
+	m.Spam = r.spamVerdicts()
+	if r.BySender != nil {
+		m.NewSenders = &NewSenders{errorRate(r.BySender.Scores), r.BySender.spamVerdicts()}
 	}
 	m.AtPrior, err = r.atPriors(priors, m.Classes, r.tally(func(s Score) string { return s.Verdict }))
 	return m, err
+}
+
+// spamVerdicts returns nil unless a class is named spam.
+func (r *Run) spamVerdicts() *Spam {
+	if !r.isSpamFilter() {
+		return nil
+	}
+	return r.spamErrors(r.learned.settings.SpamCutoff, func(s Score) bool { return s.Verdict == classifier.Spam })
 }
 
 func count(scores []Score, counts func(Score) bool) (n int) {

@@ -15,16 +15,17 @@ type Protocol string
 
 // The protocols, each named after the method of Set that runs it.
 const (
-	Online Protocol = "online"
-	Folds  Protocol = "folds"
-	Test   Protocol = "test"
+	Online      Protocol = "online"
+	Folds       Protocol = "folds"
+	SenderFolds Protocol = "sender folds"
+	Test        Protocol = "test"
 )
 
 // A Setup says how a Run was made.
 type Setup struct {
 	Protocol Protocol      `json:"protocol"`
 	Order    Order         `json:"order,omitempty"`   // Online
-	Folds    int           `json:"folds,omitempty"`   // Folds
+	Folds    int           `json:"folds,omitempty"`   // Folds and SenderFolds
 	Trained  int           `json:"trained,omitempty"` // Test: the documents learned
 	Seed     uint64        `json:"seed"`
 	Kind     tokenize.Kind `json:"kind"`
@@ -47,6 +48,8 @@ func (s Setup) Summary() string {
 	switch {
 	case s.Protocol == Folds:
 		how = fmt.Sprintf("in %d folds (seed %d)", s.Folds, s.Seed)
+	case s.Protocol == SenderFolds:
+		how = fmt.Sprintf("in %d folds of whole senders (seed %d)", s.Folds, s.Seed)
 	case s.Protocol == Test:
 		how = fmt.Sprintf("after learning %d others", s.Trained)
 	case s.Order == AsGiven:
@@ -68,6 +71,9 @@ type Run struct {
 	Setup
 	Classes []string // of the documents learned or scored, sorted
 	Scores  []Score  // one for each scored document, in input order
+
+	// BySender, if the caller sets it, is a run of SenderFolds to show beside this one.
+	BySender *Run
 
 	learned, scored *Set
 	sequence        []int             // Online: the order of the rows
@@ -148,19 +154,24 @@ func (s *Set) Online(order Order, seed uint64) (*Run, error) {
 // of a document are in one part. With fewer than n distinct documents, each is
 // a part. The parts depend on the seed, and not on the order of the input.
 func (s *Set) Folds(n int, seed uint64) (*Run, error) {
-	if n < 2 {
-		return nil, fmt.Errorf("%d is too few folds: use 2 or more, such as 10", n)
+	copies := s.copies(seed)
+	return s.folds(Setup{Protocol: Folds, Folds: n, Seed: seed, Duplicates: len(s.rows) - len(copies)}, copies, s.deal)
+}
+
+// folds runs a protocol in which deal keeps each group of rows in one fold.
+func (s *Set) folds(setup Setup, groups [][]int, deal func(groups [][]int, folds int) []int) (*Run, error) {
+	if setup.Folds < 2 {
+		return nil, fmt.Errorf("%d is too few folds: use 2 or more, such as 10", setup.Folds)
 	}
 	if err := s.learnable(); err != nil {
 		return nil, err
 	}
-	copies := s.copies(seed)
-	n = min(n, len(copies))
+	n := min(setup.Folds, len(groups))
 	if n < 2 {
 		return nil, errors.New("all the documents are copies of one: add different ones")
 	}
-	run := newRun(Setup{Protocol: Folds, Folds: n, Seed: seed, Duplicates: len(s.rows) - len(copies)}, s, s)
-	foldOf := s.deal(copies, n)
+	setup.Folds = n
+	run, foldOf := newRun(setup, s, s), deal(groups, n)
 	err := s.forEachModel(n, func(fold int) error {
 		var learned []*row
 		var held []int

@@ -125,6 +125,10 @@ func (p *page) headlines() {
 		rateCard("Ham lost", p.Spam.HamLost)
 		rateCard("Spam missed", p.Spam.SpamMissed)
 	}
+	if n := p.NewSenders; n != nil && n.Spam != nil {
+		rateCard("Ham lost, new senders", n.Spam.HamLost)
+		rateCard("Spam missed, new senders", n.Spam.SpamMissed)
+	}
 	card("Accuracy", p.Accuracy.String(), fmt.Sprintf("%d wrong<br>%v to %v", p.Errors.Count, 1-p.Errors.High, 1-p.Errors.Low))
 	rateCard("Unsure", p.Unsure)
 	if p.AreaAboveROC != nil {

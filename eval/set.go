@@ -40,10 +40,10 @@ type Set struct {
 
 // A row is one document.
 type row struct {
-	label, source, place, title string
-	ordered                     bool
-	date                        time.Time
-	digests                     []*tokenize.Digest
+	label, source, place, title, sender string
+	ordered                             bool
+	date                                time.Time
+	digests                             []*tokenize.Digest
 }
 
 func (r *row) identity() tokenize.Identity { return r.digests[0].Identity }
@@ -117,6 +117,9 @@ func readAlike(a, b classifier.Settings) bool {
 
 func newRow(doc corpus.Document, kind tokenize.Kind, digests []*tokenize.Digest) *row {
 	r := &row{label: doc.Label, source: cmp.Or(doc.Source, doc.ID), place: doc.Place, title: titleOf(doc, kind), ordered: doc.Ordered, digests: digests}
+	if kind == tokenize.Mail {
+		r.sender = senderOf(doc)
+	}
 	if kind == tokenize.Mail && !doc.Ordered {
 		r.date = doc.Date()
 	}

@@ -59,10 +59,12 @@ func TestFormat1OpensWholeWithTheSameScores(t *testing.T) {
 				t.Errorf("%s: got %+v", name, info)
 			}
 			for i, probe := range []string{"ham", "spam", "news"} {
-				result := testkit.Must(file.Classify(made(probe, 1e6)))
+				e := testkit.Must(file.Explain(made(probe, 1e6)))
 				for class, logP := range want.Probes[i] {
-					if got := result.LogProbability(class); math.Abs(got-logP) > 1e-9 {
-						t.Errorf("%s in format %d: ln P(%s) of %s is %v, and was %v", name, format, class, probe, got, logP)
+					// That release added caution to the cutoff, and not to the odds.
+					got, was := e.LogProbability(e.Label)-e.LogProbability(class), want.Probes[i][e.Label]-logP
+					if class != e.Label && math.Abs(got-e.Caution-was) > 1e-9 {
+						t.Errorf("%s in format %d: the log odds against %s of %s are %v, and were %v", name, format, class, probe, got, was)
 					}
 				}
 			}

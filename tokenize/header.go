@@ -15,13 +15,18 @@ const maxValue = 1024
 // what it is. If a user's ham is older than their spam, or was kept on another
 // host, it would be the best evidence there is, and wrong about all new ham.
 // Relays add their fields on top, so above the earliest Received only fields
-// that senders are known to write are read.
+// that senders are known to write are read. Received itself never is, so a
+// milter, which is not shown the last one, reads what delivery will.
 func (t *Tokenizer) readHeader(h *mail.Header) {
-	earliest := -1
+	earliest, forged := -1, false
 	for i, f := range h.Fields {
 		if f.Is("received") {
 			earliest = i
 		}
+		forged = forged || failsDMARC(f)
+	}
+	if !forged {
+		t.readSender(h)
 	}
 	var previous uint64
 	before := []byte("the start")
@@ -29,15 +34,15 @@ func (t *Tokenizer) readHeader(h *mail.Header) {
 		key := hash(f.Name)
 		field := t.fields.of(key, f.Name)
 		name := field.name[:field.size]
-		if i == earliest {
-			t.readField(name, t.decode(fromClause(f.Value)))
-		}
 		if field.added || i < earliest && !field.authored || holdsVerdict(name, f.Value) {
 			continue
 		}
 		t.add(Header, fieldKey, join(previous, key), "field ", f.Name, []byte(" after "), before)
 		previous, before = key, f.Name
 
+		if forged && string(name) == "from" {
+			continue
+		}
 		value := t.decode(f.Value)
 		switch string(name) {
 		case "subject": // see readOwnHeader
@@ -117,29 +122,6 @@ func (t *Tokenizer) readField(name, value []byte) {
 	t.scan(value, style{zone: Header, key: hash(name), label: name})
 }
 
-// fromClause returns the part of a Received field that describes the sending
-// host, without what the receiving one says of itself.
-func fromClause(received []byte) []byte {
-	if !mail.HasPrefixFold(received, "from") {
-		return nil
-	}
-	for i, c := range received {
-		if c == ';' || c <= ' ' && i+3 < len(received) && mail.HasPrefixFold(received[i+1:], "by") && received[i+3] <= ' ' {
-			return received[len("from"):i]
-		}
-	}
-	return received[len("from"):]
-}
-
-// holdsVerdict reports whether a field that isAdded does not know by its
-// lower-case name calls the message spam, as Haraka's "Precedence: junk" does.
-func holdsVerdict(name, value []byte) bool {
-	if string(name) == "precedence" { // whose "bulk" is the sender's word
-		return mail.HasPrefixFold(value, "junk")
-	}
-	return len(value) <= maxTag && bytes.HasPrefix(name, []byte("x-")) && isVerdict(value) && !mail.HasPrefixFold(value, "bulk")
-}
-
 // isAuthored reports whether a lower-case name is that of a field which only
 // senders and mailing lists write.
 func isAuthored(name []byte) bool {
@@ -181,4 +163,13 @@ func isAdded(name []byte) bool {
 		}
 	}
 	return false
+}
+
+// holdsVerdict reports whether a field that isAdded does not know by its
+// lower-case name calls the message spam, as Haraka's "Precedence: junk" does.
+func holdsVerdict(name, value []byte) bool {
+	if string(name) == "precedence" { // whose "bulk" is the sender's word
+		return mail.HasPrefixFold(value, "junk")
+	}
+	return len(value) <= maxTag && bytes.HasPrefix(name, []byte("x-")) && isVerdict(value) && !mail.HasPrefixFold(value, "bulk")
 }

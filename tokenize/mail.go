@@ -1,6 +1,8 @@
 package tokenize
 
-import "github.com/chaff/chaff/internal/mail"
+import (
+	"github.com/chaff/chaff/internal/mail"
+)
 
 // readMail reads the subject, then the text that is sure to be seen in the
 // order in which a reader meets it, then its links, and last what is doubtful.
@@ -11,6 +13,9 @@ func (t *Tokenizer) readMail(doc Document) error {
 	t.excess |= excess
 	t.layout.closeFrom(0)
 	for _, turn := range [...]turn{mainText, attachedText, linkTargets, doubtfulText} {
+		if turn == linkTargets {
+			t.textEnd = len(t.found[Body])
+		}
 		for _, p := range t.layout.passages {
 			if p.turn() == turn {
 				t.readPassage(p, t.layout.text[p.start:p.end])
@@ -60,6 +65,7 @@ func (t *Tokenizer) readPartHeader(p *mail.Part, here passage) {
 		t.readOwnHeader(p.Header)
 	} else {
 		if p.Message {
+			t.reading.Forwards = true
 			t.hold(here, t.subject(p.Header))
 		}
 		t.add(Body, partKey, hash(p.Type), "part: ", p.Type)
@@ -98,6 +104,16 @@ func (t *Tokenizer) readPage(p *mail.Part, here passage) {
 	t.hold(passage{doubtful: true}, t.plainly(page.Doubtful))
 	t.hold(passage{links: true, doubtful: here.doubtful}, t.targets(page.Links, false))
 	t.hold(passage{links: true, doubtful: true}, t.targets(page.Links, true))
+	t.links = t.links[:0]
+	for _, link := range page.Links {
+		if len(link.Alt) > 0 { // which is shown only in place of a picture
+			t.links = append(t.html.AppendText(t.links, link.Alt), '\n')
+		}
+		if !link.Doubtful && !here.doubtful {
+			t.sender.countLink(link.Target)
+		}
+	}
+	t.hold(passage{doubtful: true}, t.links)
 	if page.Hidden {
 		t.addFact("hidden text")
 	}

@@ -14,8 +14,8 @@ const html = "Content-Type: text/html\n\n"
 // wordsOf returns those of some words that are sure in a message, in the order
 // in which they were read, and those that are doubtful.
 func wordsOf(message string, words ...string) (sure, doubtful string) {
-	tokenizer := testkit.Must(New(mailSettings))
-	features := testkit.Must(tokenizer.Features(Document{Data: []byte(message)}))
+	reading := testkit.Must(testkit.Must(New(mailSettings)).Read(Document{Data: []byte(message)}))
+	body := reading.Features[Body]
 	among := func(found []Feature) string {
 		var list []string
 		for _, f := range found {
@@ -26,7 +26,7 @@ func wordsOf(message string, words ...string) (sure, doubtful string) {
 		}
 		return strings.Join(list, " ")
 	}
-	return among(features[Body]), among(tokenizer.doubtful)
+	return among(body[:len(body)-reading.Doubtful]), among(body[len(body)-reading.Doubtful:])
 }
 
 func multipart(subtype string, parts ...string) string {

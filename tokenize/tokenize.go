@@ -30,6 +30,9 @@ const (
 	maxFeatures   = 1 << 20  // in a zone, with repeats
 )
 
+// maxOpening is how many of a body's features are kept in order: some 200 words.
+const maxOpening = 7 * store.Stretch
+
 // mailPhrases is how many words of a message, from its subject on, yield
 // phrases. Those gain most of what all would, and all would triple a model.
 const mailPhrases = 20
@@ -54,7 +57,14 @@ type Features = [Zones][]Feature
 // A Reading is all that a model judges a document by.
 type Reading struct {
 	Features Features
+
+	// The body's first Opening features are in the order in which a reader meets
+	// them, and its last Doubtful ones are only in text that may go unseen. The
+	// header's last Traits ones are facts about the whole, which Version 1 lacked.
+	Opening, Doubtful, Traits int
+
 	GTUBE    bool // it holds that string, unencoded
+	Forwards bool // it has a message attached
 }
 
 // A Tokenizer finds features. It keeps its buffers between documents, so it
@@ -72,6 +82,7 @@ type Tokenizer struct {
 	foreign      script    // what look-alike letters have lately turned out to be
 
 	phrasesLeft, headerLeft int
+	textEnd                 int // where the features of the shown text end, and those of its links begin
 	excess                  mail.Excess
 
 	// The features of text that may be unseen, with repeats, and the limits on text.
@@ -85,6 +96,7 @@ type Tokenizer struct {
 	sha    stdhash.Hash
 	html   markup.Reader
 	layout layout
+	sender sender
 	stems  stemmer
 	fields fieldCache
 	runes  *runeCache
@@ -150,6 +162,8 @@ func (t *Tokenizer) read(doc Document) error {
 		t.found[zone] = t.found[zone][:0]
 	}
 	t.resetBody()
+	t.sender.reset()
+	t.reading = Reading{}
 	t.headerLeft = maxHeaderText
 	t.excess, t.foreign = 0, undecided
 	var err error
@@ -163,27 +177,40 @@ func (t *Tokenizer) read(doc Document) error {
 	if err != nil {
 		return err
 	}
+	t.finish(doc.Features)
+	t.reading.GTUBE, err = holdsGTUBE(doc)
+	return err
+}
+
+// finish makes the reading of the features that were found and the caller's own.
+func (t *Tokenizer) finish(own []string) {
 	for zone, found := range t.found {
 		if len(found) > maxFeatures {
 			t.found[zone], t.excess = found[:maxFeatures], t.excess|mail.TextTooLarge
 		}
 	}
+	text := t.found[Body][:min(len(t.found[Body]), t.textEnd)]
+	plain := len(t.found[Header])
+	t.addTraits(text)
 	for i, fact := range [...]string{"too deep", "too many parts", "header too large", "text too large"} {
 		if t.excess>>i&1 != 0 {
 			t.addFact(fact)
 		}
 	}
-	for _, own := range doc.Features[:min(len(doc.Features), maxFeatures/2)] {
-		t.add(Body, callerKey, hash([]byte(own)), "", []byte(own))
+	for _, f := range own[:min(len(own), maxFeatures/4)] {
+		t.add(Body, callerKey, hash([]byte(f)), "", []byte(f))
 	}
+	sure := len(t.found[Body])
+	t.found[Body] = append(t.found[Body], t.doubtful[:min(len(t.doubtful), maxFeatures/2)]...)
 	if !t.settings.Textbook {
-		for zone, found := range t.found {
-			t.found[zone] = t.distinct(found)
-		}
+		t.found[Body], sure = t.distinct(t.found[Body], sure)
+		t.found[Header], plain = t.distinct(t.found[Header], plain)
 	}
-	t.reading.Features = t.found
-	t.reading.GTUBE, err = holdsGTUBE(doc)
-	return err
+	r := &t.reading
+	r.Features, r.Doubtful, r.Traits = t.found, len(t.found[Body])-sure, len(t.found[Header])-plain
+	if t.settings.Kind == Mail && !t.settings.Textbook {
+		r.Opening = min(sure, maxOpening)
+	}
 }
 
 // ReadNamed is like Read, and also returns each feature as readable text.
@@ -248,27 +275,30 @@ func (t *Tokenizer) describe(f Feature, name string) {
 	}
 }
 
-// distinct drops the repeats from features, in place and keeping their order.
-// The table is salted so that a sender cannot choose words that collide in it.
-func (t *Tokenizer) distinct(features []Feature) []Feature {
+// distinct drops the repeats from features, in place and keeping their order,
+// and says how many of those before a mark are left. The table is salted so that a sender cannot choose words that collide in it.
+func (t *Tokenizer) distinct(features []Feature, mark int) (_ []Feature, marked int) {
 	if len(features) == 0 {
-		return features
+		return features, 0
 	}
 	shift := bits.LeadingZeros64(uint64(4 * len(features)))
 	size := 1 << (64 - shift)
 	t.seen = slices.Grow(t.seen[:0], size)[:size]
 	seen, salt, n := t.seen, t.salt, 0
 	clear(seen)
-	for _, f := range features {
-		const used = 1 << FeatureBits
-		i := int(f * salt >> (shift & 63))
-		// One test for "neither empty nor f" leaves no branch to mispredict.
-		for min(seen[i], seen[i]^(f|used)) != 0 {
-			i = (i + 1) & (size - 1)
+	for _, part := range [...][]Feature{features[:mark], features[mark:]} {
+		marked = n
+		for _, f := range part {
+			const used = 1 << FeatureBits
+			i := int(f * salt >> (shift & 63))
+			// One test for "neither empty nor f" leaves no branch to mispredict.
+			for min(seen[i], seen[i]^(f|used)) != 0 {
+				i = (i + 1) & (size - 1)
+			}
+			features[n] = f
+			n += 1 - int(seen[i]>>FeatureBits)
+			seen[i] = f | used
 		}
-		features[n] = f
-		n += 1 - int(seen[i]>>FeatureBits)
-		seen[i] = f | used
 	}
-	return features[:n]
+	return features[:n], marked
 }

@@ -20,11 +20,16 @@ var (
 	text         = Settings{Kind: Text}
 )
 
-// names returns the features of a document as sorted text.
+// sureOf returns the features that are not doubtful.
+func sureOf(r *Reading) []Feature {
+	return slices.Concat(r.Features[Header], r.Features[Body][:len(r.Features[Body])-r.Doubtful])
+}
+
+// names returns the sure features of a document as sorted text.
 func names(s Settings, document string) []string {
-	features, described, err := testkit.Must(New(s)).Describe(Document{Data: []byte(document)})
+	reading, described, err := testkit.Must(New(s)).ReadNamed(Document{Data: []byte(document)})
 	var all []string
-	for _, f := range slices.Concat(features[:]...) {
+	for _, f := range sureOf(reading) {
 		all = append(all, described[f])
 	}
 	slices.Sort(all)

@@ -3,6 +3,7 @@ package mail
 import (
 	"bytes"
 	"io"
+	"slices"
 )
 
 // A Message is in Data or, if that is not nil, in Large.
@@ -52,25 +53,16 @@ func unwrap(m Message) (inner []byte, ok bool) {
 	if !last || in.Err() != nil || !bytes.Contains(whole[:min(len(whole), reportStart)], []byte(reportMark)) {
 		return nil, false
 	}
-	w := &Walker{in: Input{rest: whole}}
-	p := w.readHeader(0, true, false)
-	hops := 0
-	for _, f := range p.Header.Fields {
-		if f.Is("received") {
-			hops++
-			ok = bytes.HasPrefix(f.Value, []byte("from localhost by ")) && bytes.Contains(f.Value, []byte(reportMark))
-		}
-	}
-	if !ok || hops > 1 || p.Header.Excess || string(p.Type) != "multipart/mixed" || !w.push(p) {
+	var header Header
+	header.Parse(whole)
+	hops := slices.DeleteFunc(header.Fields, func(f Field) bool { return !f.Is("received") })
+	if len(hops) != 1 || header.Excess || !bytes.HasPrefix(hops[0].Value, []byte("from localhost by ")) || !bytes.Contains(hops[0].Value, []byte(reportMark)) {
 		return nil, false
 	}
-	// The report is the first part and the original the second.
-	for range 2 {
-		if !w.nextPart(w.findDelimiter(w.in.rest, true, true), true) {
-			return nil, false
+	err := eachAttached(Message{Data: whole}, func(part *Header, message []byte) {
+		if !ok && bytes.EqualFold(appendParam(nil, part.Get("content-type"), "x-spam-type"), []byte("original")) {
+			inner, ok = bytes.Clone(message), true
 		}
-		p = w.readHeader(1, false, false)
-	}
-	p.body = w.in.rest[:w.findDelimiter(w.in.rest, true, true).start]
-	return p.decodeBody(&w.decoded), bytes.EqualFold(appendParam(nil, p.Header.Get("content-type"), "x-spam-type"), []byte("original"))
+	})
+	return inner, ok && err == nil
 }

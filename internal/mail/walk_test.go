@@ -202,6 +202,19 @@ func TestOnlyATrueReportIsUnwrapped(t *testing.T) {
 	}
 }
 
+func FuzzAddressAndAttached(f *testing.F) {
+	f.Add([]byte(`"a@b" <c@d.example> (e)`))
+	f.Add([]byte("Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: message/rfc822\n\nSubject: a\n\nb\n--b--\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if name, address := SplitAddress(data); !bytes.Contains(data, name) || !bytes.Contains(data, address) || (len(address) > 0) != bytes.Contains(address, []byte("@")) {
+			t.Errorf("got %q and %q", name, address)
+		}
+		if messages, err := Attached(Message{Data: data}); err != nil || len(bytes.Join(messages, nil)) > len(data) {
+			t.Errorf("got %q, %v", messages, err)
+		}
+	})
+}
+
 func FuzzWalk(f *testing.F) {
 	for _, c := range messages {
 		f.Add([]byte(c.message))

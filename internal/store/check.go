@@ -10,7 +10,7 @@ import (
 // sections, in a time that does not depend on their size.
 func (s *State) plausible() bool {
 	l := &s.image.ledger
-	ok := s.image.table.plausible() && s.Method.plausible() && inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant &&
+	ok := s.image.table.plausible() && s.Method.plausible() && inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant && s.Caution >= 0 && s.Caution < maxConstant &&
 		l.records <= l.data.Len()/indexEntrySize && l.tombstones <= l.data.Len()/tombstoneSize &&
 		s.RecordsSize >= 0 && int64(s.RecordsSize) <= int64(l.data.Len())+s.Settings.MaxSize
 	for i, c := range s.Classes {
@@ -29,7 +29,7 @@ const maxConstant = 1000
 func inRange(x float64) bool { return x >= 1.0/maxConstant && x < maxConstant }
 
 func (m *Method) plausible() bool {
-	ok := inRange(m.Unit) && inRange(m.HeaderBound) && inRange(m.Sharpness) && inRange(m.HeaderWeight)
+	ok := inRange(m.Unit) && inRange(m.HeaderBound) && inRange(m.Sharpness) && inRange(m.HeaderWeight) && inRange(m.ViewMargin) && m.TraitWeight >= 0 && m.TraitWeight < maxConstant
 	for _, share := range [...]float64{m.Unknown, m.Share, m.Noise, m.Joint, m.Growth, m.Length, m.Outliers} {
 		ok = ok && share >= 0 && share <= 1
 	}
@@ -53,6 +53,7 @@ func (s *State) Check() {
 		return
 	}
 	sum := NewState(s.Settings, s.Method, s.Classes.Names(), 1)
+	sum.Reading = s.Reading
 	var buf Reading
 	records := s.Records()
 	for i := range records {

@@ -35,6 +35,10 @@ type Method struct {
 	HeaderWeight float64 // of the header's evidence in a score
 	HeaderBound  float64 // the most log odds that it can give, before Sharpness
 
+	ViewMargin float64 // the log odds that a part of a message gives up against the whole
+
+	TraitWeight float64 // how many features a trait of the header counts as
+
 	// Learning.
 	Noise     float64 // the share of a batch's labels that are taken to be wrong
 	Joint     float64 // how much of the other zone's evidence a zone learns against
@@ -68,6 +72,9 @@ type Summary struct {
 	// Scores are multiplied by Sharpness, and with two classes Shift is added
 	// to the second's.
 	Sharpness, Shift float64
+
+	// Caution is taken off the log odds of spam, for ham unlike any learned.
+	Caution float64
 }
 
 // A Class is one of a model's classes.

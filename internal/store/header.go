@@ -68,6 +68,8 @@ func (m *Method) pass(c *codec) {
 	c.float("share", &m.Share)
 	c.float("header_weight", &m.HeaderWeight)
 	c.float("header_bound", &m.HeaderBound)
+	c.float("trait_weight", &m.TraitWeight)
+	c.float("view_margin", &m.ViewMargin)
 	c.nested("learning", func(c *codec) {
 		c.float("noise", &m.Noise)
 		c.float("joint", &m.Joint)
@@ -98,6 +100,7 @@ func (s *Summary) pass(c *codec) {
 	c.uint("fair_from", &s.FairFrom)
 	c.float("sharpness", &s.Sharpness)
 	c.float("shift", &s.Shift)
+	c.float("caution", &s.Caution)
 }
 
 func (k *Class) pass(c *codec) {

@@ -15,6 +15,9 @@ func (h *Head) migrate() {
 	if h.Dropped > 0 {
 		h.FairFrom = math.MaxUint32 + 1 // its cap picked among all its documents
 	}
+	// Until its next refit it has no ham scored, but only the numbers, to be cautious by.
+	spam := h.Classes.Named("spam").Documents
+	h.Caution = max(0, 2*math.Log(float64(min(spam, 500)+1)/float64(h.Classes.Documents()-spam+1)))
 	switch {
 	case h.IsTextbook():
 		h.Method = Method{Unit: 1, Zones: [Zones]ZoneMethod{{1, 1, 1}, {1, 1, 1}}, Sharpness: 1}
@@ -29,7 +32,7 @@ func (h *Head) migrate() {
 			Noise: 0.25, Joint: 0.45, Growth: 0.17, Length: 0.5, Sharpness: 1.8, Outliers: 0.25, Shifts: true,
 		}
 	}
-	h.Method.HeaderWeight, h.Method.HeaderBound = 0.55, 2.7
+	h.Method.HeaderWeight, h.Method.HeaderBound, h.Method.ViewMargin = 0.55, 2.7, 1.5
 }
 
 // ContentSize is how much of an identity a caller's own features leave alone.

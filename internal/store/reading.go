@@ -28,41 +28,97 @@ type Identity = [16]byte
 
 // A Reading has the fields of tokenize.Reading.
 type Reading struct {
-	Features [Zones][]Feature
-	GTUBE    bool
+	Features                  [Zones][]Feature
+	Opening, Doubtful, Traits int
+	GTUBE, Forwards           bool
 }
 
+// Stretch is how finely a packed Reading keeps the order of its opening and of
+// its doubtful features.
+const Stretch = 50
+
 // The flags of a packed Reading.
-const flagGTUBE = 1
+const (
+	flagGTUBE = 1 << iota
+	flagForwards
+)
+
+// Restrict leaves out the kinds of feature that came after a version of the reading.
+func (r *Reading) Restrict(version int) *Reading {
+	if version < 2 {
+		r.Features[Header], r.Traits = r.Features[Header][:len(r.Features[Header])-r.Traits], 0
+	}
+	return r
+}
+
+// Doubtful features are counted only in a body that has under fewSure others, and
+// then at most maxDoubtful of them. Otherwise hidden padding would be learned as spam.
+const fewSure, maxDoubtful = 2 * Stretch, 4 * Stretch
+
+// Counted returns the features of a zone to which a document's weights are added.
+func (r *Reading) Counted(zone int) []Feature {
+	features := r.Features[zone]
+	switch sure := len(features) - r.Doubtful; {
+	case zone == Header:
+		return features
+	case sure < fewSure:
+		return features[:sure+min(r.Doubtful, maxDoubtful)]
+	default:
+		return features[:sure]
+	}
+}
 
 // Pack returns the reading's bytes.
 func (r *Reading) Pack() []byte {
-	size := 1
-	for _, list := range r.Features {
-		size += binary.MaxVarintLen32 + bitmapSize(len(list)) + 4*len(list)
-	}
-	packed := make([]byte, 0, size)
-	for _, list := range r.Features {
-		packed = appendList(packed, list)
-	}
+	body, header := r.Features[Body], r.Features[Header]
+	sure, older := len(body)-r.Doubtful, len(header)-r.Traits
+	lists := 5 + (r.Opening+r.Doubtful)/Stretch
+	packed := make([]byte, 0, lists*(2*binary.MaxVarintLen32+bitmapSize(0))+(len(body)+len(header))*33/8)
+	packed = appendList(appendList(packed, body[r.Opening:sure]), header[:older])
+	var flags byte
 	if r.GTUBE {
-		packed = append(packed, flagGTUBE)
+		flags |= flagGTUBE
 	}
-	return packed
+	if r.Forwards {
+		flags |= flagForwards
+	}
+	if flags == 0 && r.Opening+r.Doubtful+r.Traits == 0 {
+		return packed
+	}
+	packed = append(packed, flags)
+	for _, ordered := range [...][]Feature{body[:r.Opening], body[sure:]} {
+		for stretch := range slices.Chunk(ordered, Stretch) {
+			packed = appendList(packed, stretch)
+		}
+		packed = appendList(packed, nil)
+	}
+	return appendList(packed, header[older:])
 }
 
 var errPacked = errors.New("the packed features are malformed")
 
 // Unpack replaces the reading with a packed one, reusing its memory.
 func (r *Reading) Unpack(packed []byte) error {
-	for zone := range r.Features {
-		list, rest, ok := cutList(packed)
-		if !ok {
-			return errPacked
-		}
-		r.Features[zone], packed = list.appendTo(r.Features[zone][:0], zone), rest
+	u := unpacker{rest: packed}
+	rest, older := u.next(), u.next()
+	var flags byte
+	if len(u.rest) > 0 {
+		flags, u.rest = u.rest[0], u.rest[1:]
 	}
-	r.GTUBE = len(packed) > 0 && packed[0]&flagGTUBE != 0
+	body := u.appendStretches(r.Features[Body][:0])
+	opening := len(body)
+	body = rest.appendTo(body, Body)
+	sure := len(body)
+	body = u.appendStretches(body)
+	header := u.next().appendTo(older.appendTo(r.Features[Header][:0], Header), Header)
+	if u.malformed || len(packed) < Zones || max(len(body), len(header)) > MaxFeatures {
+		*r = Reading{}
+		return errPacked
+	}
+	*r = Reading{
+		Features: [Zones][]Feature{body, header}, Opening: opening, Doubtful: len(body) - sure, Traits: len(header) - len(older.words)/4,
+		GTUBE: flags&flagGTUBE != 0, Forwards: flags&flagForwards != 0,
+	}
 	return nil
 }
 
@@ -73,15 +129,17 @@ func (r *Reading) Load(packed []byte) {
 	}
 }
 
-// CountPacked returns the number of features in a packed Reading, or the error
-// that Unpack would, at a fraction of its cost.
+// CountPacked returns the number of features in a packed Reading, or an error if
+// Unpack would, at a fraction of its cost.
 func CountPacked(packed []byte) (features int, err error) {
-	for range Zones {
-		list, rest, ok := cutList(packed)
-		if !ok {
-			return 0, errPacked
-		}
-		features, packed = features+len(list.words)/4, rest
+	u := unpacker{rest: packed}
+	features = (len(u.next().words) + len(u.next().words)) / 4
+	u.rest = u.rest[min(1, len(u.rest)):]
+	for len(u.rest) > 0 {
+		features += len(u.next().words) / 4
+	}
+	if u.malformed || len(packed) < Zones || features > MaxFeatures {
+		return 0, errPacked
 	}
 	return features, nil
 }
@@ -123,21 +181,41 @@ func appendList(dst []byte, list []Feature) []byte {
 // A packedList has a set bit in its bitmap for each of its words.
 type packedList struct{ bitmap, words []byte }
 
-func cutList(packed []byte) (list packedList, rest []byte, ok bool) {
-	count, size := binary.Uvarint(packed)
-	if size <= 0 || count == 0 || count > MaxFeatures {
-		return list, packed[max(size, 0):], size > 0 && count == 0
+// An unpacker cuts lists off a packed Reading. Past its end they are empty.
+type unpacker struct {
+	rest      []byte
+	malformed bool
+}
+
+func (u *unpacker) next() packedList {
+	count, size := binary.Uvarint(u.rest)
+	if len(u.rest) == 0 || size > 0 && count == 0 {
+		u.rest = u.rest[size:]
+		return packedList{}
 	}
-	middle := size + bitmapSize(int(count))
-	end := middle + 4*int(count)
-	if len(packed) < end {
-		return list, nil, false
+	n := int(min(count, MaxFeatures+1))
+	middle := size + bitmapSize(n)
+	end, set := middle+4*n, 0
+	if size > 0 && end <= len(u.rest) {
+		for _, b := range u.rest[size:middle] {
+			set += bits.OnesCount8(b)
+		}
 	}
-	set := 0
-	for _, b := range packed[size:middle] {
-		set += bits.OnesCount8(b)
+	if n == 0 || set != n {
+		u.rest, u.malformed = nil, true
+		return packedList{}
 	}
-	return packedList{packed[size:middle], packed[middle:end]}, packed[end:], set == int(count)
+	list := packedList{u.rest[size:middle], u.rest[middle:end]}
+	u.rest = u.rest[end:]
+	return list
+}
+
+// appendStretches appends lists of the body, up to an empty one.
+func (u *unpacker) appendStretches(dst []Feature) []Feature {
+	for list := u.next(); len(list.words) > 0; list = u.next() {
+		dst = list.appendTo(dst, Body)
+	}
+	return dst
 }
 
 func (l packedList) appendTo(dst []Feature, zone int) []Feature {

@@ -174,7 +174,7 @@ func (s *State) addCounts(zone int, features []Feature, weights []Cell, sign int
 // AddWeights calls Add with each of a document's zones.
 func (s *State) AddWeights(r *Record, reading *Reading, sign int32) {
 	for zone, weights := range r.Weights {
-		s.Add(zone, reading.Features[zone], weights, sign)
+		s.Add(zone, reading.Counted(zone), weights, sign)
 	}
 }
 
@@ -219,8 +219,9 @@ func (s *State) replay(r *Record, buf *Reading, sign int32) {
 	s.Count(r, int(sign))
 	if r.Weighs() {
 		buf.Load(r.Packed)
+		buf.Restrict(s.Reading)
 		for zone, weights := range r.Weights {
-			s.addCounts(zone, buf.Features[zone], weights, sign)
+			s.addCounts(zone, buf.Counted(zone), weights, sign)
 		}
 	}
 }

@@ -30,7 +30,7 @@
 //
 // Column c counts for class c. With the default method and K > 2 classes,
 // column K+c counts against it. The table is the sum, over all documents, of
-// each weight added to each feature of its zone.
+// each weight added to each feature that Reading.Counted gives for its zone.
 //
 // A feature has 40 bits, and its top bucket_bits choose its bucket. The section
 // starts with 2^bucket_bits+1 indexes of 32 bits: bucket b has the entries from
@@ -53,9 +53,13 @@
 //     varint column and a varint count;
 //  4. its packed Reading.
 //
-// A packed Reading is a list of features for the body, one for the header, and
-// a varint of flags. Whatever is absent from its end is empty, so it grows by
-// adding lists. A list is in the code of Elias and Fano, at little over four
+// A packed Reading is two lists of features, for the body and the header; a byte
+// of flags; the body's opening and then its doubtful features, each as lists of
+// Stretch features and an empty list; and the header's traits, which reading 2
+// added. Whatever is absent from its end is empty, so it grows by
+// adding lists.
+//
+// A list is in the code of Elias and Fano, at little over four
 // bytes a feature: a varint number n and, unless that is 0, a bitmap of n+128
 // bits padded to a byte, then n words of 32 bits. Features are in order of their
 // top seven bits, g. The i-th sets bit g+i of the bitmap, and word i has its next

@@ -24,18 +24,18 @@ const defaultFolds = 10
 
 type evaluation struct {
 	measureFlags
-	online, shuffle bool
-	folds           int
-	test            sources
-	priors          []classifier.Prior
-	scores, report  string
+	online, shuffle, bySender bool
+	folds                     int
+	test                      sources
+	priors                    []classifier.Prior
+	scores, report            string
 }
 
 func evalCommand() *cli.Command {
 	var e evaluation
 	return &cli.Command{
 		Usage:     "measure how well labelled documents are classified, without touching your model",
-		UsageText: "chaff eval SOURCES [--online | --folds N | --test PATH] [--json] [--scores FILE] [--report FILE.html]",
+		UsageText: "chaff eval SOURCES [--online | --folds N [--by-sender] | --test PATH] [--json] [--scores FILE] [--report FILE.html]",
 		Description: `SOURCES are as for train. Each document is scored by a fresh model that has not
 learned it. The figures are accuracy, each class's precision and recall, log loss
 and calibration, and for spam the ham lost and the spam missed. Ranges are 95%
@@ -53,6 +53,7 @@ Examples:
 				}
 				return nil
 			}),
+			boolFlag("by-sender", "keep all the mail of each sender in one fold, to see how mail from someone new fares", &e.bySender),
 			boolFlag("online", "classify each document and then learn it, in the order of an index or table, or by date", &e.online),
 			boolFlag("shuffle", "with --online, take the documents in random order", &e.shuffle),
 			valueFlag("test", "train on SOURCES and score `PATH` and the paths after it, which bring their own labels", e.test.add("")),
@@ -68,6 +69,8 @@ func (e *evaluation) check() error {
 	switch tested := len(e.test.list) > 0; {
 	case e.online && e.folds > 0 || tested && (e.online || e.folds > 0):
 		return errors.New("choose one of --online, --folds and --test")
+	case e.bySender && (e.online || tested):
+		return errors.New("--by-sender makes folds: leave out --online and --test")
 	case e.shuffle && !e.online:
 		return errors.New("--shuffle orders the documents of --online: add that, or leave it out")
 	case e.scores != "" && e.scores == e.report:
@@ -129,7 +132,7 @@ func (e *evaluation) measure() (*eval.Run, error) {
 	case e.online:
 		return set.Online("", e.seed)
 	case len(e.test.list) == 0:
-		return set.Folds(cmp.Or(e.folds, defaultFolds), e.seed)
+		return e.inFolds(set)
 	}
 	e.settings.Kind = set.Kind()
 	test, err := e.readSet(e.test.list)
@@ -137,6 +140,20 @@ func (e *evaluation) measure() (*eval.Run, error) {
 		return nil, fmt.Errorf("--test: %w", err)
 	}
 	return set.Test(test)
+}
+
+// inFolds holds out whole senders if asked to, and otherwise also shows that for mail.
+func (e *evaluation) inFolds(set *eval.Set) (*eval.Run, error) {
+	n := cmp.Or(e.folds, defaultFolds)
+	bySender, err := set.SenderFolds(n, e.seed)
+	if e.bySender || err != nil && !errors.Is(err, eval.ErrFewSenders) {
+		return bySender, err
+	}
+	run, err := set.Folds(n, e.seed)
+	if err == nil {
+		run.BySender = bySender
+	}
+	return run, err
 }
 
 func (e *evaluation) readSet(list []corpus.Source) (set *eval.Set, err error) {

@@ -74,6 +74,13 @@ func explanationLines(source string, e classifier.Explanation) []string {
 		fmt.Sprintf("The document is %s evidence %s %s, whose probability goes from %.4f to %.4f.",
 			e.Strength(), side, label, 1/(1+math.Exp(-e.PriorLogOdds)), e.Probability(e.Label)))
 
+	switch e.Text {
+	case classifier.OpeningText:
+		lines = append(lines, "Its opening decided: the text further down cannot vouch for it.")
+	case classifier.DoubtfulText:
+		lines = append(lines, "Text that may go unseen decided, such as hidden text or an attachment: that can accuse, but never vouch.")
+	}
+
 	row := func(logOdds float64, text string) { lines = append(lines, fmt.Sprintf("  %+9.3f  %s", logOdds, text)) }
 	rest := e.Contributions
 	for _, side := range [...]struct {
@@ -96,7 +103,10 @@ func explanationLines(source string, e classifier.Explanation) []string {
 	}
 	lines = append(lines, "")
 	row(others, fmt.Sprintf("%s (%d unknown ones add nothing)", plural(len(rest), "other feature"), e.Unknown))
-	row(e.Baseline, "the baseline that every document gets")
+	row(e.Baseline-e.Caution, "the baseline that every document gets")
+	if e.Caution != 0 {
+		row(e.Caution, "caution, for ham of kinds that the model has not met")
+	}
 	row(e.PriorLogOdds, "the prior")
 	row(e.LogOdds(), "in all")
 	return lines

@@ -22,6 +22,8 @@ type infoJSON struct {
 	Exported  bool           `json:"exported"`
 	Replica   bool           `json:"replica"`
 	Outdated  bool           `json:"outdated"`
+	NarrowHam bool           `json:"narrow_ham"`
+	Caution   float64        `json:"caution"`
 	Ready     bool           `json:"ready"`
 	Reason    string         `json:"reason,omitempty"`
 }
@@ -62,7 +64,7 @@ func infoCommand() *cli.Command {
 				info.Path, info.Format,
 				settingsJSON{string(s.Kind), s.Method, s.Language, s.Smoothing, s.SpamCutoff, s.HamCutoff, s.MinProbability, s.MaxSize},
 				info.Documents, info.Features, info.Size, info.Dropped, info.Learned,
-				info.Exported, info.Replica, info.Outdated, info.NotReady == "", info.NotReady,
+				info.Exported, info.Replica, info.Outdated, info.NarrowHam, info.Caution, info.NotReady == "", info.NotReady,
 			})
 		},
 	}
@@ -91,6 +93,9 @@ func infoLines(info models.Info) (lines []string) {
 	row("size", size)
 	if !info.Learned.IsZero() {
 		row("last learning", info.Learned.Format("2006-01-02 15:04:05 MST"))
+	}
+	if info.NarrowHam && info.NotReady == "" {
+		row("ham", "narrow: "+narrowAdvice)
 	}
 	if info.Outdated {
 		row("retraining", "would gain: an earlier release read its documents, so train it on them again")

@@ -28,6 +28,14 @@ func metricsLines(m eval.Metrics) []string {
 	figures = append(figures, []string{"Macro F1", m.MacroF1.String()}, []string{"Log loss", fmt.Sprintf("%.4f", m.LogLoss)},
 		[]string{"Calibration error", m.Calibration.String()})
 
+	if n := m.NewSenders; n != nil {
+		figures = append(figures, []string{"", ""}, []string{"From new senders", "in folds that hold out whole senders"})
+		if n.Spam != nil {
+			figures = append(figures, []string{"  ham lost", n.Spam.HamLost.String()}, []string{"  spam missed", n.Spam.SpamMissed.String()})
+		}
+		figures = append(figures, []string{"  errors", n.Errors.String()})
+	}
+
 	classes := [][]string{{"Class", "documents", "precision", "recall", "F1"}}
 	for _, c := range m.Classes {
 		classes = append(classes, []string{c.Name, strconv.Itoa(c.Documents), c.Precision.String(), c.Recall.String(), c.F1.String()})

@@ -15,6 +15,7 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/models"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -22,14 +23,15 @@ import (
 type trainer struct {
 	modelFlags
 	sources
-	changes classifier.Settings // as given by flags
-	dryRun  bool
+	changes          classifier.Settings // as given by flags
+	dryRun, attached bool
 
 	settings classifier.Settings // of the model
 	classes  map[string]int      // that it holds already
 	batch    corpus.Batch
 	names    []string // of the batch's documents
 	label    string   // of the last
+	forwards bool     // the first has a message attached
 }
 
 func trainCommand() *cli.Command {
@@ -49,10 +51,14 @@ Examples:
    chaff train ~/Maildir
    chaff train --ham archive.mbox --spam junk/*.eml
    chaff train --spam - < missed.eml
+   chaff train --attached --spam report.eml
    chaff train -m tickets.chaff tickets.csv --label-column Queue --text-column Body
    chaff train --spam-cutoff 0.995`,
 		Flags: slices.Concat(t.modelFlags.flags(), t.labelledFlags(), settingsFlags(&t.changes),
-			[]cli.Flag{boolFlag("dry-run", "only print what would be taken from where", &t.dryRun)}),
+			[]cli.Flag{
+				boolFlag("attached", "learn the messages that are attached to these, as when people forward spam", &t.attached),
+				boolFlag("dry-run", "only print what would be taken from where", &t.dryRun),
+			}),
 		Action: func(*cli.Context) error { return t.run() },
 	}
 }
@@ -91,6 +97,9 @@ func (t *trainer) run() error {
 	case err == nil && (len(lines) > 1 || len(lines) == 1 && len(t.names) != 1):
 		err = printLines(lines...)
 	}
+	if err == nil && t.attached && len(t.names) == 0 {
+		err = errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
+	}
 	if err == nil && file == nil {
 		file, err = t.create()
 	}
@@ -104,7 +113,15 @@ func (t *trainer) run() error {
 func (t *trainer) collect() (lines []string, err error) {
 	overview := newOverview(&t.options)
 	t.maxModelSize = t.settings.MaxSize
-	err = t.batch.Collect(pastErrors(t.read(t.settings.Kind, true)), t.settings, func(doc corpus.Document) error {
+	docs := t.read(t.settings.Kind, true)
+	if t.attached {
+		docs = corpus.Attached(docs, t.options.Skipped)
+	}
+	err = t.batch.Collect(pastErrors(docs), t.settings, func(doc corpus.Document) error {
+		if len(t.names) == 0 && !t.attached {
+			messages, tooLarge := mail.Attached(mail.Message{Data: doc.Data, Large: doc.Large})
+			t.forwards = len(messages) > 0 || tooLarge != nil
+		}
 		if t.foreign(doc) {
 			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
 		}
@@ -174,6 +191,9 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 			counts += "; its verdict did not hold, so it got more weight"
 		}
 		lines = append(lines, fmt.Sprintf("Learned one %s as a correction: %s.", printable(t.label), counts))
+		if t.forwards && info.Settings.Kind == classifier.Mail {
+			lines = append(lines, "It has a message attached. If that is the one meant, undo this with chaff forget, and train again with --attached.")
+		}
 	default:
 		lines = append(lines, fmt.Sprintf("Read %s: %s.", plural(len(t.names), "document"), counts))
 	}
@@ -193,9 +213,14 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 	lines = append(lines, fmt.Sprintf("The model holds %s, read as %s.", tally(info.Documents), info.Settings.Kind))
 	if info.NotReady != "" {
 		lines = append(lines, "Its verdicts are unsure for now: "+info.NotReady+".")
+	} else if info.NarrowHam {
+		lines = append(lines, "Its ham is narrow: "+narrowAdvice+".")
 	}
 	return lines
 }
+
+const narrowAdvice = "mail of other kinds will be unsure, and so will more spam; " +
+	"train it on wanted receipts, newsletters and notices too, with --ham"
 
 // tally returns "12 ham, 3 spam".
 func tally(counts map[string]int) string {
