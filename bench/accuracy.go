@@ -37,7 +37,14 @@ func mailTrials() []mailTrial {
 			return online(fresh(), load(fmt.Sprintf("enron%d/index", n)), always)
 		}})
 	}
+	narrow, server := load("today/index-narrow"), load("today/index-server")
 	return append(trials,
+		mailTrial{"Today's server online", func(fresh func() filter) outcome {
+			return meanOf(5, server, func(docs []corpus.Document) outcome { return online(fresh(), docs, always) })
+		}},
+		split("Unfamiliar ham", narrow, slices.Concat(load("today/index-unfamiliar"), only(spam, load("today/index-familiar")))),
+		split("Hard ham", slices.Concat(within("easy-ham", all)[:2000], only(spam, all)[:1000]), slices.Concat(within("hard-ham", all), only(spam, all)[1000:])),
+		split("Another mailbox's ham", slices.Concat(only(ham, narrow), only(spam, server)[:120]), slices.Concat(only(ham, server), only(spam, server)[120:])),
 		split("Train, then test", training, test),
 		split("Padding", training, altered(test, spam, padding(load("imdb/train.tsv")[:3000]))),
 		split("Little data", training[:100], test),
@@ -99,6 +106,35 @@ func caught() (names []string, percents []float64) {
 		names, percents = append(names, g.name), append(percents, 100-100*o.missed/o.spam)
 	}
 	return names, percents
+}
+
+// padded returns, for each trick, the percentage of the test spam that is still
+// caught, and for each look-alike how much of the test ham is lost.
+func padded(f filter) (caught, lost []float64) {
+	f.train(load("spamassassin/index-train"))
+	test := load("spamassassin/index-test")
+	wanted, unwanted := only(ham, test), only(spam, test)
+	for _, t := range tricks() {
+		o := outcomeOf(f.judge(altered(unwanted, "", t.applied(wanted[:400]))))
+		caught = append(caught, 100-100*o.missed/o.spam)
+	}
+	for _, t := range lookAlikes() {
+		lost = append(lost, outcomeOf(f.judge(altered(wanted, "", t.applied(unwanted[:200])))).lost)
+	}
+	return caught, lost
+}
+
+func paddingTables(w *workshop) {
+	caught, lost := padded(defaultChaff())
+	peerCaught, peerLost := padded(w.newBogofilter())
+	heading("Spam caught %, after adding", "chaff", "bogofilter")
+	for i, t := range tricks() {
+		row(t.name, fmt.Sprintf("%.0f", caught[i]), fmt.Sprintf("%.0f", peerCaught[i]))
+	}
+	heading("Ham lost, as", "chaff", "bogofilter")
+	for i, t := range lookAlikes() {
+		row(t.name, fmt.Sprint(lost[i]), fmt.Sprint(peerLost[i]))
+	}
 }
 
 // holding trains on half of a corpus, corrects each verdict on the other half

@@ -29,6 +29,11 @@ func only(label string, docs []corpus.Document) []corpus.Document {
 	return slices.DeleteFunc(slices.Clone(docs), func(d corpus.Document) bool { return d.Label != label })
 }
 
+// within returns the documents whose path has some text in it.
+func within(folder string, docs []corpus.Document) []corpus.Document {
+	return slices.DeleteFunc(slices.Clone(docs), func(d corpus.Document) bool { return !strings.Contains(d.Source, folder) })
+}
+
 func shuffled(docs []corpus.Document, seed uint64) []corpus.Document {
 	docs = slices.Clone(docs)
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(docs), func(i, j int) { docs[i], docs[j] = docs[j], docs[i] })
