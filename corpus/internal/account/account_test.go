@@ -10,9 +10,10 @@ import (
 func TestFolderRole(t *testing.T) {
 	for want, names := range map[Role][]string{
 		Junk: {".Junk", ".Junk.Old", ".INBOX.spam", "Junk E-mail", "Junk-1", "SPAM.mbox", "Junk.sbd", "spam-2019.mbox.gz", "[Gmail].Spam",
-			".&BCEEPwQwBDw-", "Courrier inde\u0301sirable", ".Courrier ind&AOk-sirable", "迷惑メール"},
-		Trash:    {".Trash", ".Trash.Junk", "Deleted Messages.mbox", "Gelöschte Elemente", "Кошик"},
-		Sent:     {"sent-mail", "Sent Items", ".Envoy&AOk-s"},
+			".&BCEEPwQwBDw-", "Courrier inde\u0301sirable", ".Courrier ind&AOk-sirable", "迷惑メール",
+			"İstenmeyen E-posta", "I\u0307STENMEYEN E-POSTA", ".&ATA-stenmeyen E-posta", "สแปม", "Rämpspost"},
+		Trash:    {".Trash", ".Trash.Junk", "Deleted Messages.mbox", "Gelöschte Elemente", "Кошик", "Elementi eliminati", "Borttagna objekt", "已刪除項目"},
+		Sent:     {"sent-mail", "Sent Items", ".Envoy&AOk-s", "Odesláno", "GÖNDERİLMİŞ ÖĞELER", "Boîte d’envoi"},
 		Drafts:   {".Drafts", ".Entw&APw-rfe"},
 		NotJunk:  {"ham", ".Junk.Not Spam"},
 		Inbox:    {"INBOX", "Posteingang"},
@@ -101,6 +102,8 @@ func TestTakeoutState(t *testing.T) {
 		`"Eggs,Spam,Bacon",Work/Sent`:              {},
 		"Spam,Trash":                               {Role: Trash},
 		"[Imap]/Drafts":                            {Role: Drafts},
+		"Odesláno,Nepřečtené":                      {Role: Sent, Unread: true},
+		"Gelen Kutusu,Okunmamış":                   {Role: Inbox, Unread: true},
 		"Posteingang,Ungelesen":                    {Role: Inbox, Unread: true},
 		"=?UTF-8?B?0KHQv9Cw0Lw=?=":                 {Role: Junk},
 		"=?UTF-8?Q?Ouvert,Messages_envoy=C3=A9s?=": {Role: Sent},

@@ -38,7 +38,7 @@ func (r Role) Child(own Role) Role {
 
 // FolderRole returns the role of a folder or mbox file, from its name on disk.
 func FolderRole(name string) Role {
-	name = strings.ToLower(decodeUTF7(name))
+	name = fold(decodeUTF7(name))
 	for _, ext := range [...]string{".gz", ".mbox", ".mbx", ".sbd"} {
 		name = strings.TrimSuffix(name, ext)
 	}
@@ -61,8 +61,10 @@ func NameRole(name string) Role {
 }
 
 // fold lowers a name's case, and undoes macOS's splitting of accented letters.
+// It makes one letter of Turkish's two i's, since a capital I may be either.
 func fold(name string) string {
-	return norm.NFC.String(strings.ToLower(strings.TrimSpace(name)))
+	name = strings.ToLower(norm.NFC.String(strings.TrimSpace(name)))
+	return strings.ReplaceAll(strings.ReplaceAll(name, "ı", "i"), "’", "'")
 }
 
 // decodeUTF7 decodes the form in which IMAP servers store names (RFC 3501). A
