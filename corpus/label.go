@@ -42,7 +42,7 @@ func (l *labeller) finish(name string, skipped func(place, reason string, n int)
 		}
 	}
 	if l.sawAccount && !l.sawJunk && !junkIsNamed {
-		l.fail(name, errors.New("no junk folder, label or keyword was recognised, so its spam cannot be told from its ham; name the junk folder with Source{Label: spam} as well, or give Source{Label: ham} if it holds no spam"))
+		l.fail(name, errors.New("no junk folder or label was recognised, so its spam cannot be told from its ham; name the junk folder with Source{Label: spam} as well, or give Source{Label: ham} if it holds no spam"))
 	}
 }
 

@@ -3,7 +3,6 @@ package corpus
 import (
 	"errors"
 	"io/fs"
-	"os"
 
 	"github.com/chaff/chaff/corpus/internal/account"
 )
@@ -27,12 +26,6 @@ func (w *walker) maildir(f folder, at location) {
 
 // maildirBoxes reads cur or new, or both, of the Maildir at root.
 func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
-	keywordFile := root.join("dovecot-keywords")
-	content, err := os.ReadFile(keywordFile)
-	if w.opts.Labelled && !errors.Is(err, fs.ErrNotExist) {
-		w.fail(keywordFile, err)
-	}
-	keywords := account.ParseKeywords(content)
 	moved := renames{cur: root.join("cur")}
 	for _, box := range boxes {
 		f := folder{box, realPath(box.path)}
@@ -41,12 +34,12 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 				continue
 			}
 			path := box.join(e.name)
-			err := w.take(w.unopened(path, at, account.MaildirState(e.name, keywords)))
+			err := w.take(w.unopened(path, at, account.MaildirState(e.name)))
 			// A mail reader renames a file whenever it changes a flag.
 			for try := 0; errors.Is(err, fs.ErrNotExist) && !e.link && try < renameTries; try++ {
 				if name := moved.find(e.name, try > 0); name != "" {
 					path = listing{path: moved.cur}.join(name)
-					err = w.take(w.unopened(path, at, account.MaildirState(name, keywords)))
+					err = w.take(w.unopened(path, at, account.MaildirState(name)))
 				}
 			}
 			if errors.Is(err, fs.ErrNotExist) && !e.link {

@@ -23,9 +23,20 @@ func maildir() tree {
 
 func TestMaildirLabelsItself(t *testing.T) {
 	maildir().enter(t)
-	expect(t, learning(), "M", "ham M/cur/1:2,S", "spam M/cur/3:2,Sa", "spam M/.Junk/cur/6:2,", "spam M/.Junk.Old/cur/8:2,S",
-		"- M: 1 deleted", "- M: 1 unread and under a week old", "- M/.Junk: 1 in the junk folder but marked as not junk",
+	expect(t, learning(), "M", "ham M/cur/1:2,S", "ham M/cur/3:2,Sa", "spam M/.Junk/cur/6:2,", "spam M/.Junk/cur/7:2,Sa", "spam M/.Junk.Old/cur/8:2,S",
+		"- M: 1 deleted", "- M: 1 unread and under a week old",
 		"- M/.Sent: 1 sent mail", "- M/.Trash: 1 trash")
+}
+
+// Thunderbird's filter marked both, and the user then moved each to where it belongs.
+func TestFolderBeatsKeyword(t *testing.T) {
+	tree{
+		"T/Inbox": boxed("X-Mozilla-Status: 0001", "X-Mozilla-Keys: junk"), "T/Inbox.msf": "x",
+		"T/Junk": boxed("X-Mozilla-Status: 0001", "X-Mozilla-Keys: nonjunk"),
+	}.enter(t)
+	expect(t, learning(), "T", "ham T/Inbox", "spam T/Junk")
+	must(t, os.Remove("T/Junk"))
+	expect(t, learning(), "T", "ham T/Inbox", "! no junk folder")
 }
 
 func TestUnreadMailIsHamAfterAWeek(t *testing.T) {
@@ -36,7 +47,7 @@ func TestUnreadMailIsHamAfterAWeek(t *testing.T) {
 
 func TestJunkInsideHamIsNotHam(t *testing.T) {
 	maildir().enter(t)
-	expect(t, learning(), "ham=M", "ham M/cur/1:2,S", "ham M/new/4", "- M: 1 deleted", "- M: 1 junk, so not ham",
+	expect(t, learning(), "ham=M", "ham M/cur/1:2,S", "ham M/cur/3:2,Sa", "ham M/new/4", "- M: 1 deleted",
 		"- M/.Junk: 2 junk, so not ham", "- M/.Junk.Old: 1 junk, so not ham", "- M/.Sent: 1 sent mail", "- M/.Trash: 1 trash")
 	expect(t, learning(), "ham=M/.Junk.Old", "ham M/.Junk.Old/cur/8:2,S")
 }

@@ -88,7 +88,7 @@ func (w *walker) namedFile(in *chunk.Reader, path string, at location) error {
 		return w.content(in, path, at)
 	}
 	// A shell's pattern names deleted files too.
-	deleted := w.opts.Labelled && account.MaildirState(filepath.Base(path), &account.Keywords{}).Deleted
+	deleted := w.opts.Labelled && account.MaildirState(filepath.Base(path)).Deleted
 	return w.message(in, path, at, account.State{Deleted: deleted})
 }
 

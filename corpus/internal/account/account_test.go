@@ -37,15 +37,13 @@ func TestPolicy(t *testing.T) {
 		label, reason string
 	}{
 		{inbox, State{}, 0, "ham", ""},
-		{inbox, State{Junk: true}, 0, "spam", ""},
 		{inbox, State{Unread: true}, 6, "", "unread and under a week old"},
 		{inbox, State{Unread: true}, 8, "ham", ""},
 		{inbox, State{Role: Drafts}, 0, "", "drafts"},
 		{junk, State{Unread: true}, 0, "spam", ""},
 		{junk, State{Deleted: true}, 0, "", "deleted"},
-		{junk, State{NotJunk: true}, 0, "", "in the junk folder but marked as not junk"},
-		{Labelled("ham"), State{Junk: true}, 0, "", "junk, so not ham"},
-		{Labelled("spam"), State{Junk: true}, 0, "spam", ""},
+		{Labelled("ham"), State{Role: Junk}, 0, "", "junk, so not ham"},
+		{Labelled("spam"), State{Role: Junk}, 0, "spam", ""},
 		{Labelled("sent"), State{Role: Sent}, 0, "sent", ""},
 	} {
 		arrived := func() time.Time { return now.AddDate(0, 0, -c.days) }
@@ -56,17 +54,16 @@ func TestPolicy(t *testing.T) {
 }
 
 func TestMaildirState(t *testing.T) {
-	keywords := ParseKeywords([]byte("0 $Forwarded\n1 Junk\r\n2 $NotJunk\n99 Junk\n"))
 	for name, want := range map[string]State{
 		"1.host,S=10":        {Unread: true},
 		"1.TOAST,S=10:2,Sa":  {},
 		"1.host;2,ST":        {Deleted: true},
-		"1.host!2,Sb":        {Junk: true},
-		"1.host:2,c":         {Unread: true, NotJunk: true},
+		"1.host!2,Sb":        {},
+		"1.host:2,c":         {Unread: true},
 		"1.host:2,DS.gz":     {Role: Drafts},
 		"1.host\uf0222,S,XT": {},
 	} {
-		if got := MaildirState(name, keywords); got != want {
+		if got := MaildirState(name); got != want {
 			t.Errorf("%q: got %+v, want %+v", name, got, want)
 		}
 	}
@@ -83,11 +80,11 @@ func TestMboxState(t *testing.T) {
 		"Subject: a":             {Unread: true},
 		"Status: RO":             {},
 		"Status: O\nX-Status: D": {Unread: true, Deleted: true},
-		"Status: R\nX-Status: Delivered\nX-Keywords: a, $Junk": {Junk: true},
+		"Status: R\nX-Status: Delivered\nX-Keywords: a, $Junk": {},
 		"X-Mozilla-Status: 0009":                               {Deleted: true},
 		"X-Mozilla-Status: 0001\nX-Mozilla-Status: 0008":       {},
 		"X-Mozilla-Status: 0001\nX-Mozilla-Status2: 00200000":  {Deleted: true},
-		"X-Mozilla-Status: 0001\nX-Mozilla-Keys: nonjunk   ":   {NotJunk: true},
+		"X-Mozilla-Status: 0001\nX-Mozilla-Keys: nonjunk   ":   {},
 	} {
 		if got := MboxState(parse(header)); got != want {
 			t.Errorf("%q: got %+v, want %+v", header, got, want)

@@ -20,10 +20,10 @@ type Folder struct {
 // Labelled returns the folder that a person gave under a label.
 func Labelled(label string) Folder { return Folder{Label: label, Wanted: NameRole(label)} }
 
-// IsJunk reports whether a message in the folder is filed or marked as junk.
-func (f Folder) IsJunk(s State) bool { return f.Role.Child(s.Role) == Junk || s.Junk && !s.NotJunk }
+// IsJunk reports whether a message in the folder is filed as junk.
+func (f Folder) IsJunk(s State) bool { return f.Role.Child(s.Role) == Junk }
 
-// A Policy says what folders, flags and keywords teach, in any kind of store.
+// A Policy says what folders and flags teach, in any kind of store.
 type Policy struct {
 	Learning bool      // otherwise only deleted mail is left out
 	Now      time.Time // from which the age of unread mail is measured
@@ -44,11 +44,9 @@ func (p Policy) Label(f Folder, s State, arrived func() time.Time) (label, reaso
 		return "", "junk, so not " + f.Label
 	case !f.InAccount:
 		return f.Label, ""
-	case junk && s.NotJunk && !s.Junk:
-		return "", "in the junk folder but marked as not junk"
 	case junk:
 		return classifier.Spam, ""
-	case s.Unread && !s.NotJunk && p.Now.Sub(arrived()) < unreadGrace:
+	case s.Unread && p.Now.Sub(arrived()) < unreadGrace:
 		return "", "unread and under a week old"
 	}
 	return classifier.Ham, ""

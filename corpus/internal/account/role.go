@@ -1,5 +1,5 @@
 // Package account interprets what mail programs record about a message: the
-// name of its folder, and its flags, keywords and labels. Its Policy says what
+// name of its folder, and its flags and labels. Its Policy says what
 // those teach. It does no I/O.
 package account
 

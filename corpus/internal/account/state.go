@@ -8,35 +8,11 @@ import (
 	"github.com/chaff/chaff/internal/mail"
 )
 
-// A State is what a store says about one message.
+// A State is what a store says about one message. Keywords such as $Junk are no
+// part of it: a client's own filter sets them, and they survive a move.
 type State struct {
 	Role            Role // from a flag or label, not from the folder
 	Deleted, Unread bool
-	Junk, NotJunk   bool // keywords
-}
-
-func (s *State) addKeyword(keyword string) {
-	switch strings.ToLower(strings.TrimPrefix(keyword, "$")) {
-	case "junk":
-		s.Junk = true
-	case "notjunk", "nonjunk":
-		s.NotJunk = true
-	}
-}
-
-// Keywords are what the flags a to z stand for in one Maildir.
-type Keywords [26]string
-
-// ParseKeywords reads a dovecot-keywords file.
-func ParseKeywords(file []byte) *Keywords {
-	var k Keywords
-	for line := range strings.Lines(string(file)) {
-		number, keyword, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if n, err := strconv.Atoi(number); err == nil && n >= 0 && n < len(k) {
-			k[n] = keyword
-		}
-	}
-	return &k
 }
 
 // SplitMaildirName parts a file's name into what never changes and its flags.
@@ -52,7 +28,7 @@ func SplitMaildirName(name string) (unique, flags string) {
 }
 
 // MaildirState reads the flags in a file's name.
-func MaildirState(name string, keywords *Keywords) State {
+func MaildirState(name string) State {
 	_, flags := SplitMaildirName(name)
 	flags, _, _ = strings.Cut(flags, ",")
 	s := State{Unread: true}
@@ -64,8 +40,6 @@ func MaildirState(name string, keywords *Keywords) State {
 			s.Unread = false
 		case c == 'D':
 			s.Role = Drafts
-		case c >= 'a' && c <= 'z':
-			s.addKeyword(keywords[c-'a'])
 		}
 	}
 	return s
@@ -82,17 +56,11 @@ const (
 // message in an mbox.
 func MboxState(h *mail.Header) State {
 	status := hexBits(h.Get("x-mozilla-status"))
-	s := State{
+	return State{
 		Deleted: status&mozillaExpunged != 0 || hexBits(h.Get("x-mozilla-status2"))&mozillaIMAPDeleted != 0 ||
 			hasFlag(h.Get("x-status"), 'D'),
 		Unread: status&mozillaRead == 0 && !hasFlag(h.Get("status"), 'R'),
 	}
-	for _, name := range [...]string{"x-keywords", "x-mozilla-keys"} {
-		for keyword := range bytes.FieldsFuncSeq(h.Get(name), func(c rune) bool { return c <= ' ' || c == ',' }) {
-			s.addKeyword(string(keyword))
-		}
-	}
-	return s
 }
 
 func hexBits(value []byte) uint64 {
@@ -121,8 +89,6 @@ const (
 	appleRead    = 1 << 0
 	appleDeleted = 1 << 1
 	appleDraft   = 1 << 6
-	appleJunk    = 1 << 24
-	appleNotJunk = 1 << 25
 )
 
 // AppleState reads the property list that follows the message in an .emlx file.
@@ -137,8 +103,6 @@ func AppleState(plist []byte) State {
 	s := State{
 		Deleted: bits&appleDeleted != 0,
 		Unread:  bits&appleRead == 0,
-		Junk:    bits&appleJunk != 0,
-		NotJunk: bits&appleNotJunk != 0,
 	}
 	if bits&appleDraft != 0 {
 		s.Role = Drafts
