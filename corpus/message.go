@@ -138,6 +138,9 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 		case takeout:
 			var label string
 			it.state, label = account.TakeoutState(&box.Header, &decoder)
+			if it.state.Role == account.Suspect && at.named && !at.InAccount {
+				it.state.Role = account.Ordinary // a label has no path by which to name it
+			}
 			if label != "" {
 				it.Place += " (" + label + ")"
 			}
@@ -164,8 +167,9 @@ func (r *recogniser) mboxLocation(path string, at location, lone, takeout bool) 
 		return at // a file of one message is no folder
 	}
 	at.place = path
-	if !at.named {
-		at.Role = at.Role.Child(account.FolderRole(filepath.Base(path)))
+	// Gmail calls its export "All mail Including Spam and Trash".
+	if role := account.FolderRole(filepath.Base(path)); !at.named && (!takeout || role != account.Suspect) {
+		at.Role = at.Role.Child(role)
 	}
 	return at
 }

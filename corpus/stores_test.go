@@ -70,6 +70,29 @@ func TestAccountWithoutJunkSaysHowToNameIt(t *testing.T) {
 	expect(t, learning(), "ham=M spam=./M/.Rubbish/", "ham M/cur/1:2,S", "spam ./M/.Rubbish/cur/2:2,S")
 }
 
+const suspect = " 1 its name suggests spam; to learn it, name it with Source{Label: spam} or Source{Label: ham}"
+
+func TestFolderWhoseNameSuggestsSpamWaitsForALabel(t *testing.T) {
+	tree{
+		"M/cur/1:2,S": mail, "M/.Junk/cur/2:2,S": mail, "M/.Junk.LearnHam/cur/3:2,S": mail,
+		"M/.Junkyard/cur/4:2,S": mail, "M/.LearnSpam/cur/5:2,S": mail,
+		"saved/a": mail, "saved/spam-old/b": mail, "saved/Quarantine.mbox": boxed(),
+	}.enter(t)
+	known := []string{"ham M/cur/1:2,S", "spam M/.Junk/cur/2:2,S", "ham M/.Junk.LearnHam/cur/3:2,S"}
+	expect(t, learning(), "M", append(known, "- M/.Junkyard:"+suspect, "- M/.LearnSpam:"+suspect)...)
+	expect(t, learning(), "M ham=M/.Junkyard spam=M/.LearnSpam", append(known, "ham M/.Junkyard/cur/4:2,S", "spam M/.LearnSpam/cur/5:2,S")...)
+	expect(t, learning(), "ham=saved", "ham saved/a", "- saved/Quarantine.mbox:"+suspect, "- saved/spam-old:"+suspect)
+	expect(t, learning(), "spam=saved", "spam saved/Quarantine.mbox", "spam saved/a", "spam saved/spam-old/b")
+}
+
+func TestTakeoutIsNotSuspectForItsName(t *testing.T) {
+	const path = "Takeout/Mail/All mail Including Spam and Trash.mbox"
+	tree{path: boxed("X-Gmail-Labels: Archived") + boxed("X-Gmail-Labels: Spam") + boxed("X-Gmail-Labels: Junkyard"),
+		"Junkyard.mbox": boxed("X-Gmail-Labels: Junkyard")}.enter(t)
+	expect(t, learning(), "Takeout", "ham "+path+":1", "spam "+path+":2", "- "+path+" (Junkyard):"+suspect)
+	expect(t, learning(), "ham=Junkyard.mbox", "ham Junkyard.mbox")
+}
+
 func TestMaildirFilesRenamedDuringTheScan(t *testing.T) {
 	tree{"M/cur/1:2,S": mail, "M/cur/2:2,": mail, "M/new/3": mail, "M/new/4": mail}.enter(t)
 	var got []string

@@ -199,10 +199,12 @@ func (w *walker) folder(f folder, at location) {
 }
 
 // inside returns the location within a subfolder. Outside a mail store
-// names mean nothing, except that junk is never ham.
+// names mean nothing, except that what may be junk is never ham.
 func (at location) inside(child folder, name string) location {
 	at.inStore = at.inStore || isAppleMailbox(name) || child.isMaildir() || child.isMH()
-	if role := account.FolderRole(name); at.inStore || role == account.NotJunk || role == account.Junk && at.Wanted == account.NotJunk {
+	role := account.FolderRole(name)
+	mayBeJunk := role == account.Junk || role == account.Suspect
+	if at.inStore || role == account.NotJunk || mayBeJunk && at.Wanted == account.NotJunk {
 		at.Role = at.Role.Child(role)
 	}
 	// Apple Mail spreads a mailbox over folders that mean nothing to its owner.

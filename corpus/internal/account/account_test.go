@@ -11,13 +11,14 @@ func TestFolderRole(t *testing.T) {
 	for want, names := range map[Role][]string{
 		Junk: {".Junk", ".Junk.Old", ".INBOX.spam", "Junk E-mail", "Junk-1", "SPAM.mbox", "Junk.sbd", "spam-2019.mbox.gz", "[Gmail].Spam",
 			".&BCEEPwQwBDw-", "Courrier inde\u0301sirable", ".Courrier ind&AOk-sirable", "迷惑メール",
-			"İstenmeyen E-posta", "I\u0307STENMEYEN E-POSTA", ".&ATA-stenmeyen E-posta", "สแปม", "Rämpspost"},
+			"İstenmeyen E-posta", "I\u0307STENMEYEN E-POSTA", ".&ATA-stenmeyen E-posta", "สแปม", "Rämpspost", ".Junk.LearnSpam", ".Junk.Birmingham", ".Quarantine.Spam"},
 		Trash:    {".Trash", ".Trash.Junk", "Deleted Messages.mbox", "Gelöschte Elemente", "Кошик", "Elementi eliminati", "Borttagna objekt", "已刪除項目"},
 		Sent:     {"sent-mail", "Sent Items", ".Envoy&AOk-s", "Odesláno", "GÖNDERİLMİŞ ÖĞELER", "Boîte d’envoi"},
 		Drafts:   {".Drafts", ".Entw&APw-rfe"},
-		NotJunk:  {"ham", ".Junk.Not Spam"},
+		NotJunk:  {"ham", ".Junk.Not Spam", ".Junk.LearnHam", "learnham", "train_ham", "LearnNotSpam", "MarkAsHam"},
+		Suspect:  {"LearnSpam", ".Quarantine", "spam-old.mbox", "SpamAssassin", ".Lists.spam-research", "Junkyard", "Quarantäne", ".Scams.2020"},
 		Inbox:    {"INBOX", "Posteingang"},
-		Ordinary: {"", ".Archive.2020", "SpamAssassin", ".Lists.spam-research", "R&D", "mail.trash.example", "2019"},
+		Ordinary: {"", ".Archive.2020", "Birmingham", "Scambi", "R&D", "mail.trash.example", "2019"},
 	} {
 		for _, name := range names {
 			if got := FolderRole(name); got != want {
@@ -96,7 +97,8 @@ func TestTakeoutState(t *testing.T) {
 	for labels, want := range map[string]State{
 		"Inbox,Important,Opened":                   {Role: Inbox},
 		"Archived,\n Spam,Unread":                  {Role: Junk, Unread: true},
-		`"Eggs,Spam,Bacon",Work/Sent`:              {},
+		`"Eggs,Trash,Bacon",Work/Sent`:             {},
+		`"Eggs,Spam,Bacon",Inbox`:                  {Role: Suspect},
 		"Spam,Trash":                               {Role: Trash},
 		"[Imap]/Drafts":                            {Role: Drafts},
 		"Odesláno,Nepřečtené":                      {Role: Sent, Unread: true},

@@ -40,6 +40,8 @@ func (p Policy) Label(f Folder, s State, arrived func() time.Time) (label, reaso
 		return f.Label, ""
 	case role >= Trash && role != f.Wanted:
 		return "", [...]string{Trash: "trash", Drafts: "drafts", Sent: "sent mail", Chats: "chats"}[role]
+	case role == Suspect && (f.InAccount || f.Wanted == NotJunk):
+		return "", "its name suggests spam; to learn it, name it with Source{Label: spam} or Source{Label: ham}"
 	case !f.InAccount && junk && f.Wanted != Junk:
 		return "", "junk, so not " + f.Label
 	case !f.InAccount:

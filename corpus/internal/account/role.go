@@ -5,6 +5,7 @@ package account
 
 import (
 	"encoding/base64"
+	"path"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,6 +20,7 @@ const (
 	Ordinary Role = iota
 	Inbox
 	NotJunk // such as "ham" or "false positives"
+	Suspect // its name suggests spam, as "Quarantine" does, but is not known
 	Junk
 	Trash
 	Drafts
@@ -28,9 +30,13 @@ const (
 
 // Child returns the role of a folder inside one with role r, given the role
 // of its own name. What lies in junk is junk unless its name says otherwise,
-// and what lies in the trash is trash.
+// and what lies in the trash is trash. An inbox is never suspect, whatever its
+// account is called.
 func (r Role) Child(own Role) Role {
-	if r >= Trash || own <= Inbox {
+	switch {
+	case r == Suspect && own == Inbox:
+		return own
+	case r >= Trash || own <= Inbox || r == Junk && own == Suspect:
 		return r
 	}
 	return own
@@ -38,12 +44,14 @@ func (r Role) Child(own Role) Role {
 
 // FolderRole returns the role of a folder or mbox file, from its name on disk.
 func FolderRole(name string) Role {
-	name = fold(decodeUTF7(name))
-	for _, ext := range [...]string{".gz", ".mbox", ".mbx", ".sbd"} {
-		name = strings.TrimSuffix(name, ext)
+	name = decodeUTF7(name)
+	for _, ext := range [...]string{".gz", ".bz2", ".lz4", ".mbox", ".mbx", ".sbd"} {
+		if strings.EqualFold(path.Ext(name), ext) {
+			name = name[:len(name)-len(ext)]
+		}
 	}
 	// Maildir++ and its like spell a whole path with dots.
-	if !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "inbox.") && !strings.HasPrefix(name, "[") {
+	if !strings.HasPrefix(name, ".") && !strings.HasPrefix(strings.ToLower(name), "inbox.") && !strings.HasPrefix(name, "[") {
 		return NameRole(name)
 	}
 	role := Ordinary
@@ -56,8 +64,11 @@ func FolderRole(name string) Role {
 // NameRole returns the role of a folder or label, from the name that its owner
 // sees. A number at its end, as in "Junk-1" or "sent-2019", does not count.
 func NameRole(name string) Role {
-	name = strings.Join(strings.FieldsFunc(fold(name), func(c rune) bool { return c == ' ' || c == '-' || c == '_' }), " ")
-	return roleByName(strings.TrimRight(name, "0123456789 ()"))
+	spaced := strings.Join(strings.FieldsFunc(fold(name), func(c rune) bool { return c == ' ' || c == '-' || c == '_' }), " ")
+	if role := roleByName(strings.TrimRight(spaced, "0123456789 ()")); role != Ordinary {
+		return role
+	}
+	return roleByHint(name)
 }
 
 // fold lowers a name's case, and undoes macOS's splitting of accented letters.

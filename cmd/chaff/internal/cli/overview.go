@@ -61,7 +61,7 @@ func (v *overview) lines() (lines []string) {
 	for _, o := range v.order {
 		switch n := v.counts[o]; {
 		case o.reason != "":
-			lines = append(lines, fmt.Sprintf("%8d left out of %s: %s", n, printable(o.place), printable(o.reason)))
+			lines = append(lines, fmt.Sprintf("%8d left out of %s: %s", n, printable(o.place), printable(withFlags(o.reason))))
 		case n == 1 && len(v.order) > maxListed:
 			singles[o.label]++
 		default:
