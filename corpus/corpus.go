@@ -1,6 +1,6 @@
 // Package corpus streams documents, and their labels, from where people keep
 // them: single messages, mailboxes, mail accounts, folders of class folders,
-// index files and tables, gzipped or not. Train learns them into a model's file.
+// index files and tables, compressed or not. Train learns them into a model's file.
 //
 // How a file is read follows from its name, the folder it lies in and the
 // Options. Content makes a file a table or an index only where nothing else
@@ -105,6 +105,7 @@ func Read(sources []Source, opts Options) iter.Seq2[Document, error] {
 			if container := containerOf(s.Path); container != "" {
 				r.only, s.Path = s.Path, container
 			}
+			r.root = s.Path
 			l.read(&walker{recogniser: r, Source: s, claims: claims})
 			switch {
 			case r.only == "":

@@ -26,6 +26,7 @@ func (w *walker) maildir(f folder, at location) {
 
 // maildirBoxes reads cur or new, or both, of the Maildir at root.
 func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
+	at.inStore = true
 	moved := renames{cur: root.join("cur")}
 	for _, box := range boxes {
 		f := folder{box, realPath(box.path)}
@@ -45,7 +46,7 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 			if errors.Is(err, fs.ErrNotExist) && !e.link {
 				w.skip(at.place, "moved away while being read")
 			} else {
-				w.fail(path, err)
+				w.fail(path, w.leaveOut(err, path, at))
 			}
 		}
 	}

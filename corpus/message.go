@@ -29,11 +29,7 @@ func newDocument(m mbox.Message, source string, at location) Document {
 
 // message reads a file that is one message, whatever it holds.
 func (r *recogniser) message(in *chunk.Reader, path string, at location, state account.State) error {
-	in, err := r.decode(in)
-	if err != nil {
-		return err
-	}
-	return r.whole(in, path, at, state)
+	return r.whole(r.decode(in, path), path, at, state)
 }
 
 // unopened returns a file that is one message as an item, which is opened only
@@ -43,9 +39,7 @@ func (r *recogniser) unopened(path string, at location, state account.State) ite
 	it.arrived = func() time.Time { return modified(path) }
 	it.open = func() (d Document, err error) {
 		err = withFile(path, func(in *chunk.Reader) (err error) {
-			if in, err = r.decode(in); err == nil {
-				d, err = readWhole(in, path, at)
-			}
+			d, err = r.readVetted(r.decode(in, path), path, at)
 			return err
 		})
 		return d, err
@@ -58,9 +52,9 @@ func (r *recogniser) whole(in *chunk.Reader, path string, at location, state acc
 	if r.needsOwnLabels(at) {
 		return errUnlabelled
 	}
-	d, err := readWhole(in, path, at)
+	d, err := r.readVetted(in, path, at)
 	if err != nil {
-		return err
+		return r.leaveOut(err, path, at)
 	}
 	it := item{Document: d, folder: at.Folder, state: state, arrived: func() time.Time { return modified(path) }}
 	if formatOf(path) == appleFormat {

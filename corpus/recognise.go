@@ -2,17 +2,13 @@ package corpus
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/chaff/chaff/corpus/internal/account"
 	"github.com/chaff/chaff/corpus/internal/chunk"
@@ -31,9 +27,11 @@ var errUnlabelled = errors.New("carries no labels; give it one with Source.Label
 // to the sink.
 type recogniser struct {
 	sink
+	root    string // the source's path
 	opts    *Options
 	charset encoding.Encoding // nil if bytes are passed on as they are
 	only    string            // the one document that the source names as "path:N", if it does
+	told    []string          // the errors and warnings that are given once for a source
 	alone   bool              // there is no other source
 }
 
@@ -59,6 +57,22 @@ func (r *recogniser) offer(it item) error {
 	return r.take(it)
 }
 
+// warnOnce gives a warning, unless this source has had it.
+func (r *recogniser) warnOnce(warning string) {
+	if r.opts.Warned != nil && !slices.Contains(r.told, warning) {
+		r.told = append(r.told, warning)
+		r.opts.Warned(r.root + ": " + warning)
+	}
+}
+
+// refuseOnce reports an error of the whole source, unless it has had it.
+func (r *recogniser) refuseOnce(reason string) {
+	if !slices.Contains(r.told, reason) {
+		r.told = append(r.told, reason)
+		r.fail(r.root, errors.New(reason))
+	}
+}
+
 // A format is what a file's name says about it.
 type format uint8
 
@@ -73,7 +87,11 @@ const (
 )
 
 func formatOf(path string) format {
-	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")) {
+	name := strings.ToLower(filepath.Base(path))
+	for _, packing := range [...]string{".gz", ".bz2", ".lz4"} {
+		name = strings.TrimSuffix(name, packing)
+	}
+	switch filepath.Ext(name) {
 	case ".txt":
 		return textFormat
 	case ".eml":
@@ -92,10 +110,7 @@ func formatOf(path string) format {
 
 // content reads a file that may hold anything.
 func (r *recogniser) content(in *chunk.Reader, path string, at location) error {
-	in, err := r.decode(in)
-	if err != nil {
-		return err
-	}
+	in = r.decode(in, path)
 	format := formatOf(path)
 	switch {
 	case r.opts.Lines && r.needsOwnLabels(at):
@@ -175,58 +190,6 @@ func isMail(head []byte) bool {
 	return !bytes.ContainsAny(name, ",;\"\t") && mail.BeginsWithHeader(head)
 }
 
-// charsetNamed returns nil for no name.
-func charsetNamed(name string) (encoding.Encoding, error) {
-	if name == "" {
-		return nil, nil
-	}
-	charset, err := htmlindex.Get(name)
-	if err != nil || charset == encoding.Replacement {
-		return nil, fmt.Errorf("Options.Encoding %q is not known; give a name such as utf-8, utf-16le, latin1, windows-1251, shift_jis or gbk", name)
-	}
-	return charset, nil
-}
-
-// decode undoes gzip and a byte-order mark, and converts from the charset of
-// the options. Mail is exempt from that, since it declares its own.
-func (r *recogniser) decode(in *chunk.Reader) (*chunk.Reader, error) {
-	if bytes.HasPrefix(in.Peek(2), []byte("\x1f\x8b")) {
-		unzipped, err := gzip.NewReader(in)
-		if err != nil {
-			return nil, damagedGzip(err)
-		}
-		in = chunk.NewReader(gzipReader{unzipped}, 0)
-	}
-	charset := r.charset
-	switch mark := string(in.Peek(2)); {
-	case mark == "\xef\xbb" && string(in.Peek(3)) == "\ufeff":
-		in.Take(len("\ufeff"))
-		return in, nil
-	case mark == "\xff\xfe" || mark == "\xfe\xff":
-		charset = encoding.Nop
-	case charset == nil || charset == unicode.UTF8 || rows.IsZip(in.Peek(headSize)):
-		return in, nil
-	case r.opts.Kind != tokenize.Text && (isMail(in.Peek(headSize)) || mbox.Begins(in.Peek(headSize))):
-		return in, nil
-	}
-	return chunk.NewReader(transform.NewReader(in, unicode.BOMOverride(charset.NewDecoder())), 0), nil
-}
-
-// A gzipReader says that its errors come from unpacking.
-type gzipReader struct{ *gzip.Reader }
-
-func (z gzipReader) Read(p []byte) (int, error) {
-	n, err := z.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = damagedGzip(err)
-	}
-	return n, err
-}
-
-func damagedGzip(err error) error {
-	return fmt.Errorf("is a gzip file that is damaged or cut short (%w); get a whole copy", err)
-}
-
 // packedAs names the kind of a file that would be nonsense if read as text,
 // with the way out. It returns "" for any other.
 func packedAs(head []byte) string {
@@ -238,8 +201,12 @@ func packedAs(head []byte) string {
 		return "a zip archive or a spreadsheet; unpack it, or save the sheet as .xlsx or CSV"
 	case has(257, "ustar\x00"), has(257, "ustar  \x00"):
 		return "a tar archive; unpack it"
-	case has(4, "1AY&SY") && has(0, "BZh"), has(0, "\xfd7zXZ"), has(0, "\x28\xb5\x2f\xfd"), has(0, "7z\xbc\xaf"):
-		return "compressed, and not with gzip; unpack it, or pipe it in unpacked"
+	case sealOf(head) != "":
+		return sealOf(head) + ", which chaff does not read; give a plain copy, or pipe one in"
+	case has(0, "7z\xbc\xaf"):
+		return "a 7-Zip archive; unpack it"
+	case has(0, dboxMagic):
+		return "a file of " + dboxAdvice
 	case has(0, "\xd0\xcf\x11\xe0"), has(0, "!BDN"):
 		return "an Outlook or Excel file; export it as mbox, .eml or CSV"
 	case has(0, "PAR1\x15"), has(0, "SQLite format 3\x00"):

@@ -17,7 +17,7 @@ func maildir() tree {
 		"M/cur/1:2,S": trap, "M/cur/2:2,ST": mail, "M/cur/3:2,Sa": mail, "M/new/4": mail, "M/tmp/5": mail,
 		"M/dovecot-keywords": "0 $Junk\n", "M/dovecot.index": "x", "M/subscriptions": "Junk\n",
 		"M/.Junk/cur/6:2,": mail, "M/.Junk/cur/7:2,Sa": mail, "M/.Junk/dovecot-keywords": "0 NonJunk\n",
-		"M/.Junk.Old/cur/8:2,S": "ham\tnot a table\n", "M/.Sent/cur/9:2,S": mail, "M/.Trash/cur/10:2,S": mail,
+		"M/.Junk.Old/cur/8:2,S": "Subject: ham\tnot a table\n", "M/.Sent/cur/9:2,S": mail, "M/.Trash/cur/10:2,S": mail,
 	}
 }
 

@@ -87,6 +87,7 @@ func (w *walker) namedFile(in *chunk.Reader, path string, at location) error {
 	if !isMaildirBox(filepath.Dir(path)) && !inMHFolder(path) {
 		return w.content(in, path, at)
 	}
+	at.inStore = true
 	// A shell's pattern names deleted files too.
 	deleted := w.opts.Labelled && account.MaildirState(filepath.Base(path)).Deleted
 	return w.message(in, path, at, account.State{Deleted: deleted})
@@ -102,6 +103,8 @@ func (w *walker) namedFolder(path string, at location) error {
 	w.visited = map[string]bool{f.real: true}
 	at.named, at.place = false, filepath.Clean(path)
 	switch {
+	case f.isDbox():
+		return errors.New("is " + dboxAdvice)
 	case isMaildirBox(f.real) && !w.needsOwnLabels(at):
 		w.maildirBoxes(listing{path: filepath.Join(path, "..")}, []listing{l}, at)
 	case !w.needsOwnLabels(at):
@@ -166,6 +169,10 @@ func (w *walker) tableFolder(f folder, at location) error {
 
 // folder reads the files in a folder, and then its subfolders.
 func (w *walker) folder(f folder, at location) {
+	if f.isDbox() {
+		w.fail(f.path, errors.New("is "+dboxAdvice))
+		return
+	}
 	w.enter(at.Folder)
 	maildir := f.isMaildir()
 	at.inStore = at.inStore || maildir || f.isMH() || f.isClient() || w.opts.Labelled && f.hasInbox()

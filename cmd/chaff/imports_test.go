@@ -18,7 +18,7 @@ func TestImportsAreCheapAndOffline(t *testing.T) {
 	allowed := []string{
 		module, "github.com/cespare/xxhash/", "github.com/gofrs/flock", "github.com/kljensen/snowball", "github.com/urfave/cli/",
 		"github.com/vmihailenco/", "github.com/xrash/smetrics", "golang.org/x/sys/", "golang.org/x/term", "golang.org/x/text/",
-		"github.com/thedatashed/xlsxreader", "golang.org/x/sync/", "gonum.org/v1/gonum/mathext",
+		"github.com/pierrec/lz4/", "github.com/thedatashed/xlsxreader", "golang.org/x/sync/", "gonum.org/v1/gonum/mathext",
 	}
 	args := []string{"list", "-deps", "-tags", "urfave_cli_no_docs"}
 	for _, name := range strings.Fields("cmd/chaff tokenize classifier classifier/spam models corpus eval") {
