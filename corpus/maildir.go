@@ -3,6 +3,7 @@ package corpus
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
 
 	"github.com/chaff/chaff/corpus/internal/account"
 )
@@ -27,6 +28,14 @@ func (w *walker) maildir(f folder, at location) {
 // maildirBoxes reads cur or new, or both, of the Maildir at root.
 func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 	at.inStore = true
+	real := realPath(root.path)
+	at.imapCopy = inImapMail(real)
+	read := func(path string) error {
+		return w.take(w.unopened(path, at, account.MaildirState(filepath.Base(path))))
+	}
+	if hasThunderbirdIndex(real) {
+		read = func(path string) error { return w.thunderbirdMessage(path, at) }
+	}
 	moved := renames{cur: root.join("cur")}
 	for _, box := range boxes {
 		f := folder{box, realPath(box.path)}
@@ -35,12 +44,12 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 				continue
 			}
 			path := box.join(e.name)
-			err := w.take(w.unopened(path, at, account.MaildirState(e.name)))
+			err := read(path)
 			// A mail reader renames a file whenever it changes a flag.
 			for try := 0; errors.Is(err, fs.ErrNotExist) && !e.link && try < renameTries; try++ {
 				if name := moved.find(e.name, try > 0); name != "" {
 					path = listing{path: moved.cur}.join(name)
-					err = w.take(w.unopened(path, at, account.MaildirState(name)))
+					err = read(path)
 				}
 			}
 			if errors.Is(err, fs.ErrNotExist) && !e.link {

@@ -139,7 +139,7 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 				it.Place += " (" + label + ")"
 			}
 		default:
-			it.state = account.MboxState(&box.Header)
+			it.state = at.headerState(&box.Header)
 		}
 		if r.needsOwnLabels(at) {
 			return errors.Join(errUnlabelled, it.Close())
@@ -161,6 +161,10 @@ func (r *recogniser) mboxLocation(path string, at location, lone, takeout bool) 
 		return at // a file of one message is no folder
 	}
 	at.place = path
+	at.imapCopy = r.opts.Labelled && r.only == "" && inImapMail(realPath(path))
+	if at.imapCopy {
+		r.warnOnce(uncompactedWarning)
+	}
 	// Gmail calls its export "All mail Including Spam and Trash".
 	if role := account.FolderRole(filepath.Base(path)); !at.named && (!takeout || role != account.Suspect) {
 		at.Role = at.Role.Child(role)

@@ -38,10 +38,11 @@ type recogniser struct {
 // A location is where a file lies. It is passed down by value.
 type location struct {
 	account.Folder
-	place   string
-	inStore bool // in a mail program's folder, whose other files are its own
-	named   bool // the path itself was given, not a folder above it
-	ordered bool // an index gave the order
+	place    string
+	inStore  bool // in a mail program's folder, whose other files are its own
+	named    bool // the path itself was given, not a folder above it
+	ordered  bool // an index gave the order
+	imapCopy bool // in Thunderbird's copy of an IMAP folder
 }
 
 // needsOwnLabels reports whether documents must bring their own labels.

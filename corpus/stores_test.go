@@ -5,6 +5,7 @@ package corpus_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -141,6 +142,40 @@ func TestThunderbirdProfile(t *testing.T) {
 	for _, path := range []string{"P", "P/Mail", "P/Mail/host"} {
 		expect(t, learning(), path, "ham P/Mail/host/Inbox:1", "spam P/Mail/host/Junk", "ham P/Mail/host/Inbox.sbd/Work",
 			"- P/Mail/host/Inbox: 1 deleted", "- P/Mail/host/Trash: 1 trash")
+	}
+}
+
+func received(daysAgo int) string {
+	return "Received: by mx; " + time.Now().AddDate(0, 0, -daysAgo).Format(time.RFC1123Z)
+}
+
+// The files were all downloaded just now, and their names have no flags.
+func TestThunderbirdMaildir(t *testing.T) {
+	const host = "P/Mail/host/"
+	tree{
+		"P/prefs.js": "", host + "Inbox.msf": "x", host + "Junk.msf": "x", host + "Inbox/tmp/": "",
+		host + "Inbox/cur/1.eml": boxed("X-Mozilla-Status: 0001", received(0)),
+		host + "Inbox/cur/2.eml": boxed("X-Mozilla-Status: 0000", received(0)),
+		host + "Inbox/cur/3.eml": received(30) + "\n" + mail,
+		host + "Inbox/cur/4.eml": boxed("X-Mozilla-Status: 0009"),
+		host + "Junk/cur/5.eml":  mail,
+	}.enter(t)
+	expect(t, learning(), "P", "ham "+host+"Inbox/cur/1.eml", "ham "+host+"Inbox/cur/3.eml", "spam "+host+"Junk/cur/5.eml",
+		"- "+host+"Inbox: 1 unread and under a week old", "- "+host+"Inbox: 1 deleted")
+}
+
+// Every message says that it was read, even the spam that came this morning.
+func TestThunderbirdIMAPFolders(t *testing.T) {
+	const host, read = "P/ImapMail/imap.spamless.example/", "X-Mozilla-Status: 0001"
+	tree{
+		"P/prefs.js": "", host + "INBOX.msf": "x", host + "INBOX": boxed(read, received(30)) + boxed(read, received(0)),
+		host + "[Gmail].sbd/Spam": boxed(read, received(0)),
+	}.enter(t)
+	var warnings []string
+	opts := corpus.Options{Labelled: true, Warned: func(w string) { warnings = append(warnings, w) }}
+	expect(t, opts, "P", "ham "+host+"INBOX:1", "spam "+host+"[Gmail].sbd/Spam", "- "+host+"INBOX: 1 unread and under a week old")
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "Compact Folders") {
+		t.Errorf("got the warnings %q", warnings)
 	}
 }
 
