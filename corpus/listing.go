@@ -181,11 +181,21 @@ func (l listing) isAccount() bool {
 	return l.isMaildir() || l.hasMaildirChild() || l.holdsAccount(accountDepth, true)
 }
 
-// holdsAccount looks for an account in the folder and below it. An inbox
+// isWholeAccount reports whether the folder has an inbox, and with it a junk
+// Maildir or the state that mbsync keeps. A class would have neither.
+func (l listing) isWholeAccount() bool {
+	return (l.isMaildir() || l.hasInbox()) && slices.ContainsFunc(l.entries, func(e entry) bool {
+		role := account.FolderRole(e.name)
+		return role == account.Junk && l.peek(e).isMaildir() ||
+			role == account.Inbox && l.peek(e).has(".mbsyncstate", ".uidvalidity", ".isyncuidmap.db")
+	})
+}
+
+// holdsAccount looks for an account in the folder and below it. A mere inbox
 // counts only if nothing stands beside the folders on the way to it, which
 // could otherwise be classes that each hold one.
 func (l listing) holdsAccount(depth int, alone bool) bool {
-	if l.isClient() || alone && (filepath.Base(l.path) == "Takeout" || l.hasInbox()) {
+	if l.isClient() || l.isWholeAccount() || alone && (filepath.Base(l.path) == "Takeout" || l.hasInbox()) {
 		return true
 	}
 	folders := l.folders()

@@ -116,6 +116,17 @@ func TestMaildirsSideBySide(t *testing.T) {
 	expect(t, learning(), "A", "ham A/work/INBOX/cur/1:2,S", "spam A/work/[Gmail]/Spam/cur/2:2,")
 }
 
+func TestSeveralAccountsUnderOneRootAreNoClasses(t *testing.T) {
+	tree{
+		"A/home/cur/1:2,S": mail, "A/home/.Junk/cur/2:2,": mail, "A/work/INBOX/cur/3:2,S": mail, "A/work/Sent/cur/4:2,S": mail,
+		"B/home/Inbox/cur/1:2,S": mail, "B/home/Inbox/.uidvalidity": "1\n", "B/home/[Gmail]/Spam/cur/2:2,": mail, "B/work/Inbox/cur/3:2,S": mail,
+		"C/billing/cur/1:2,S": mail, "C/billing/.uidvalidity": "1\n", "C/sales/INBOX/cur/2:2,S": mail,
+	}.enter(t)
+	expect(t, learning(), "A", "ham A/home/cur/1:2,S", "spam A/home/.Junk/cur/2:2,", "ham A/work/INBOX/cur/3:2,S", "- A/work/Sent: 1 sent mail")
+	expect(t, learning(), "B", "ham B/home/Inbox/cur/1:2,S", "spam B/home/[Gmail]/Spam/cur/2:2,", "ham B/work/Inbox/cur/3:2,S")
+	expect(t, learning(), "C", "billing C/billing/cur/1:2,S", "sales C/sales/INBOX/cur/2:2,S")
+}
+
 func TestMHFolders(t *testing.T) {
 	tree{
 		"Mail/inbox/.mh_sequences": "cur: 2\nunseen: 3-5\n", "Mail/inbox/2": trap, "Mail/inbox/4": mail, "Mail/inbox/10": mail,
