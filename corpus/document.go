@@ -39,6 +39,10 @@ type Document struct {
 	// Ordered reports that its position was chosen, by an index or a table.
 	Ordered bool
 
+	// Named reports that the document itself was the source: a file, "path:N" or
+	// standard input, and not a folder, mailbox or table that held nothing else.
+	Named bool
+
 	spool *spool.Buffer
 }
 

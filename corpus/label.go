@@ -114,8 +114,12 @@ func (l *labeller) fail(path string, err error) {
 	case errors.Is(err, fs.ErrPermission):
 		err = fmt.Errorf("%w; run as a user who may read it", err)
 	}
+	l.done = !l.yield(Document{}, fmt.Errorf("%s: %w", displayName(path), err))
+}
+
+func displayName(path string) string {
 	if path == stdinPath {
-		path = "standard input"
+		return "standard input"
 	}
-	l.done = !l.yield(Document{}, fmt.Errorf("%s: %w", path, err))
+	return path
 }

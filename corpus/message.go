@@ -56,6 +56,7 @@ func (r *recogniser) whole(in *chunk.Reader, path string, at location, state acc
 	if err != nil {
 		return r.leaveOut(err, path, at)
 	}
+	d.Named = at.named
 	it := item{Document: d, folder: at.Folder, state: state, arrived: func() time.Time { return modified(path) }}
 	if formatOf(path) == appleFormat {
 		it.state, it.arrived = account.AppleState(in.Peek(headSize)), nil
@@ -116,7 +117,8 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 			at = r.mboxLocation(path, at, lone, takeout)
 		}
 		it := item{Document: newDocument(m, path, at), folder: at.Folder}
-		if !lone {
+		it.Named = lone && at.named && !at.InAccount && !isMailboxPath(path)
+		if !lone || r.only != "" {
 			it.Source += ":" + strconv.Itoa(n)
 		}
 		switch {
@@ -149,6 +151,15 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 		}
 	}
 	return in.Err()
+}
+
+// isMailboxPath reports whether a file is a mailbox even when it holds one
+// message: by its name, by a mail program's index, or as a user's spool.
+func isMailboxPath(path string) bool {
+	role := account.FolderRole(filepath.Base(path))
+	dir := filepath.ToSlash(filepath.Dir(path))
+	return formatOf(path) == mboxFormat || filepath.Base(path) == "mbox" || role == account.Inbox || role >= account.Junk ||
+		hasThunderbirdIndex(path) || dir == "/var/mail" || dir == "/var/spool/mail"
 }
 
 // mboxLocation returns the location of the messages in an mbox.

@@ -55,6 +55,7 @@ func (r *recogniser) offer(it item) error {
 	if r.only != "" && it.Source != r.only {
 		return it.Close()
 	}
+	it.Named = it.Named || r.only != ""
 	return r.take(it)
 }
 

@@ -12,9 +12,11 @@ import (
 	"github.com/chaff/chaff/tokenize"
 )
 
+var errNoHeader = errors.New("has no mail header, and the model is for mail; give the messages themselves or their folder, not a list or a database of them, or put a Subject line above a text to learn it")
+
 // Train learns the sources into the model at path, whole or not at all. If
 // there is no model, it creates one of the kind that the documents have.
-// Exactly one document is learned as a correction.
+// Exactly one document is learned as a correction, if it is Named.
 func Train(path string, sources ...Source) (classifier.Report, error) {
 	return TrainWith(path, classifier.Settings{}, Options{}, sources...)
 }
@@ -60,11 +62,13 @@ type Batch struct {
 	spill    spool.Buffer
 	size     int
 	label    string // of the last document
+	named    bool   // of the last document
 	last     classifier.Document
 }
 
 // Collect fills an empty batch with documents, which it digests as Digest does.
-// Each is first shown to check, unless that is nil, whose error stops it.
+// Each is first shown to check, unless that is nil, whose error stops it. For a
+// mail model, so does a Named file that has no header.
 func (b *Batch) Collect(docs iter.Seq2[Document, error], settings classifier.Settings, check func(Document) error) error {
 	return Digest(docs, settings, func(settled classifier.Settings, _ []Document) ([]*classifier.Model, error) {
 		blank, err := classifier.New(settled)
@@ -75,6 +79,10 @@ func (b *Batch) Collect(docs iter.Seq2[Document, error], settings classifier.Set
 		b.batch.Spill = &b.spill
 		return []*classifier.Model{blank}, nil
 	}, func(doc Document, digests []*tokenize.Digest) (err error) {
+		if b.settings.Kind == tokenize.Mail && doc.Named && !doc.Row && !hasHeader(doc.Head()) {
+			return fmt.Errorf("%s: %w", displayName(doc.Source), errNoHeader)
+		}
+		b.named = doc.Named
 		if check != nil {
 			err = check(doc)
 		}
@@ -88,6 +96,9 @@ func (b *Batch) Collect(docs iter.Seq2[Document, error], settings classifier.Set
 		return nil
 	})
 }
+
+// IsCorrection reports whether the batch is one document, which is Named.
+func (b *Batch) IsCorrection() bool { return b.size == 1 && b.named }
 
 // NewFile opens a model for the batch, which Learn creates at path.
 func (b *Batch) NewFile(path string) (*models.File, error) {
@@ -104,7 +115,7 @@ func (b *Batch) Learn(file *models.File, changes classifier.Settings) (report cl
 		configured, err := m.Configure(changes)
 		switch {
 		case err != nil || b.size == 0:
-		case b.size == 1:
+		case b.IsCorrection():
 			report, err = m.Learn(b.label, b.last)
 		default:
 			report, err = m.Train(b.batch)

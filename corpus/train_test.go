@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,6 +98,50 @@ func TestEachClosesWhatItTookAfterAnError(t *testing.T) {
 	for i, d := range taken {
 		if !errors.Is(d.Close(), fs.ErrClosed) {
 			t.Errorf("document %d was left open", i)
+		}
+	}
+}
+
+// A correction shows in that a later batch cannot relabel it.
+func TestOnlyAMessageThatIsNamedIsACorrection(t *testing.T) {
+	tree{
+		"a.eml": mail, "saved": boxed(), "two": boxed() + boxed("To: b"), "D/a": mail, "M/cur/1:2,S": mail, "M/new/": "",
+		"one.mbox": boxed(), "Junk": boxed(), "Work": boxed(), "Work.msf": "x", "A/cur/": "", "A/.Junk/cur/1:2,": mail,
+		"index": "spam a.eml\n", "one.csv": "label,text\nspam,\"" + mail + "\"\n", "takeout": boxed("X-Gmail-Labels: Spam"),
+	}.enter(t)
+	for kept, args := range []string{
+		"spam=D spam=M spam=M/cur spam=one.mbox spam=Junk spam=Work A index one.csv takeout",
+		"spam=a.eml spam=saved spam=two:1 spam=one.mbox:1 spam=M/cur/1:2,S spam=- one.csv:2",
+	} {
+		for arg := range strings.FieldsSeq(args) {
+			path := filepath.Join(t.TempDir(), "model")
+			_, err := corpus.TrainWith(path, classifier.Settings{Kind: tokenize.Mail}, piped(learning(), boxed()), sources(arg)...)
+			must(t, err)
+			later, err := corpus.Train(path, sources("ham=two")...)
+			if err != nil || later.Kept != kept || later.Moved != 1-kept {
+				t.Errorf("after %s, a batch gave %+v, %v", arg, later, err)
+			}
+		}
+	}
+}
+
+func TestMailModelRefusesALoneFileWithNoHeader(t *testing.T) {
+	tree{"box": boxed("To: a") + boxed("To: b"), "db": database, "db.eml": database, "list": pathList, "note": "Buy now\n"}.enter(t)
+	for _, arg := range []string{"db", "db.eml", "list", "note", "-"} {
+		_, err := corpus.TrainWith("model", classifier.Settings{}, piped(learning(), pathList), sources("ham=box", "spam="+arg)...)
+		if err == nil || !strings.Contains(err.Error(), "has no mail header") {
+			t.Errorf("%s: got %v", arg, err)
+		}
+	}
+	_, err := corpus.Train("text", sources("a=note")...)
+	must(t, err)
+}
+
+func TestPipedCorrectionMayHaveAnOddHeader(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, message := range oddMessages {
+		if _, err := corpus.TrainWith("model", classifier.Settings{Kind: tokenize.Mail}, piped(learning(), message), sources("spam=-")...); err != nil {
+			t.Errorf("%.40q: %v", message, err)
 		}
 	}
 }

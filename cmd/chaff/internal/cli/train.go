@@ -44,8 +44,9 @@ bare PATH brings its own labels: a mail account with a junk folder, a folder of
 class folders, a table, or an index file.
 
 Known documents change nothing, so training on a mailbox again is safe. Exactly
-one document is a correction: it is learned until its verdict holds, and no
-later batch relabels it. With settings and no PATH, only the settings change.
+one document, given as a file, as PATH:N or on standard input, is a correction:
+it is learned until its verdict holds, and no later batch relabels it. With
+settings and no PATH, only the settings change.
 
 Examples:
    chaff train ~/Maildir
@@ -94,7 +95,7 @@ func (t *trainer) run() error {
 		note("nothing was learned")
 	case err == nil && t.dryRun:
 		return printLines(append(lines, "Nothing was learned: this was a dry run.")...)
-	case err == nil && (len(lines) > 1 || len(lines) == 1 && len(t.names) != 1):
+	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection()):
 		err = printLines(lines...)
 	}
 	if err == nil && t.attached && len(t.names) == 0 {
@@ -186,7 +187,7 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 	switch {
 	case len(t.list) == 0:
 		lines = append(lines, "Changed the settings.")
-	case len(t.names) == 1:
+	case t.batch.IsCorrection():
 		if r.Reinforced {
 			counts += "; its verdict did not hold, so it got more weight"
 		}
