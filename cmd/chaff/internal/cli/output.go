@@ -75,9 +75,10 @@ const (
 // A meter shows on a terminal's standard error how many documents have been
 // read, once the work has taken a while.
 type meter struct {
-	count int
-	next  time.Time
-	shown bool
+	count  int
+	next   time.Time
+	shown  bool
+	hidden bool // it is never shown
 }
 
 func (m *meter) tick() {
@@ -92,7 +93,7 @@ func (m *meter) tick() {
 }
 
 func (m *meter) show(text string) {
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if !m.hidden && term.IsTerminal(int(os.Stderr.Fd())) {
 		fmt.Fprint(os.Stderr, text, "\r")
 		m.shown = true
 	}

@@ -18,6 +18,7 @@ var errNoSources = errors.New("there is nothing to learn from: give --ham PATH, 
 type sources struct {
 	list    []corpus.Source
 	options corpus.Options
+	quiet   bool // show no progress
 
 	maxModelSize int64 // the cap of a model that will learn them, if that is known
 }
@@ -81,7 +82,7 @@ func (s *sources) read(kind tokenize.Kind, labelled bool) iter.Seq2[corpus.Docum
 	options.Kind, options.Labelled = kind, labelled
 	options.Warned = func(warning string) { note(withFlags(warning)) }
 	return func(yield func(corpus.Document, error) bool) {
-		var progress meter
+		progress := meter{hidden: s.quiet}
 		defer progress.clear()
 		for doc, err := range corpus.Read(list, options) {
 			progress.tick()

@@ -59,6 +59,7 @@ Examples:
 			[]cli.Flag{
 				boolFlag("attached", "learn the messages that are attached to these, as when people forward spam", &t.attached),
 				boolFlag("dry-run", "only print what would be taken from where", &t.dryRun),
+				boolFlag("quiet", "print nothing but warnings and errors", &t.quiet),
 			}),
 		Action: func(*cli.Context) error { return t.run() },
 	}
@@ -94,9 +95,9 @@ func (t *trainer) run() error {
 	case errors.As(err, new(exitCode)):
 		note("nothing was learned")
 	case err == nil && t.dryRun:
-		return printLines(append(lines, "Nothing was learned: this was a dry run.")...)
+		return t.say(append(lines, "Nothing was learned: this was a dry run.")...)
 	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection()):
-		err = printLines(lines...)
+		err = t.say(lines...)
 	}
 	if err == nil && t.attached && len(t.names) == 0 {
 		err = errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
@@ -108,6 +109,14 @@ func (t *trainer) run() error {
 		return err
 	}
 	return t.learn(file)
+}
+
+// say prints lines that are neither warnings nor errors.
+func (t *trainer) say(lines ...string) error {
+	if t.quiet {
+		return nil
+	}
+	return printLines(lines...)
 }
 
 // collect reads the sources into the batch, and says what came from where.
@@ -153,7 +162,7 @@ func (t *trainer) create() (*models.File, error) {
 
 func (t *trainer) learn(file *models.File) error {
 	const longBatch = 10_000
-	var progress meter
+	progress := meter{hidden: t.quiet}
 	if len(t.names) >= longBatch {
 		progress.show("learning " + plural(len(t.names), "document"))
 	}
@@ -163,7 +172,7 @@ func (t *trainer) learn(file *models.File) error {
 		return err
 	}
 	t.reportConflicts(report.Conflicts)
-	return printLines(t.summary(report, info)...)
+	return t.say(t.summary(report, info)...)
 }
 
 // maxListed is how many places or documents are named before the rest are counted.
