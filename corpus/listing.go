@@ -164,7 +164,7 @@ func (l listing) isProfile() bool {
 // hasInbox reports whether a mailbox, not a plain folder, is named as an inbox.
 func (l listing) hasInbox() bool {
 	return slices.ContainsFunc(l.entries, func(e entry) bool {
-		if isNumber(e.name[:1]) || account.FolderRole(e.name) != account.Inbox {
+		if isNumber(e.name[:1]) || !account.IsInbox(e.name) {
 			return false
 		}
 		if !e.kind.IsDir() {
@@ -184,11 +184,15 @@ func (l listing) isAccount() bool {
 // isWholeAccount reports whether the folder has an inbox, and with it a junk
 // Maildir or the state that mbsync keeps. A class would have neither.
 func (l listing) isWholeAccount() bool {
-	return (l.isMaildir() || l.hasInbox()) && slices.ContainsFunc(l.entries, func(e entry) bool {
+	marked := slices.ContainsFunc(l.entries, func(e entry) bool {
+		if !e.kind.IsDir() {
+			return false
+		}
 		role := account.FolderRole(e.name)
 		return role == account.Junk && l.peek(e).isMaildir() ||
 			role == account.Inbox && l.peek(e).has(".mbsyncstate", ".uidvalidity", ".isyncuidmap.db")
 	})
+	return marked && (l.isMaildir() || l.hasInbox())
 }
 
 // holdsAccount looks for an account in the folder and below it. A mere inbox

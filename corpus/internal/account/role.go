@@ -43,7 +43,13 @@ func (r Role) Child(own Role) Role {
 }
 
 // FolderRole returns the role of a folder or mbox file, from its name on disk.
-func FolderRole(name string) Role {
+func FolderRole(name string) Role { return folderRole(name, NameRole) }
+
+// IsInbox reports whether a name on disk is that of an inbox, or of a folder in
+// one. It looks for no hints, and so is cheap enough to ask of every file.
+func IsInbox(name string) bool { return folderRole(name, knownRole) == Inbox }
+
+func folderRole(name string, roleOf func(string) Role) Role {
 	name = decodeUTF7(name)
 	for _, ext := range [...]string{".gz", ".bz2", ".lz4", ".mbox", ".mbx", ".sbd"} {
 		if strings.EqualFold(path.Ext(name), ext) {
@@ -52,23 +58,28 @@ func FolderRole(name string) Role {
 	}
 	// Maildir++ and its like spell a whole path with dots.
 	if !strings.HasPrefix(name, ".") && !strings.HasPrefix(strings.ToLower(name), "inbox.") && !strings.HasPrefix(name, "[") {
-		return NameRole(name)
+		return roleOf(name)
 	}
 	role := Ordinary
 	for part := range strings.SplitSeq(name, ".") {
-		role = role.Child(NameRole(part))
+		role = role.Child(roleOf(part))
 	}
 	return role
 }
 
-// NameRole returns the role of a folder or label, from the name that its owner
-// sees. A number at its end, as in "Junk-1" or "sent-2019", does not count.
+// NameRole returns the role of a folder or label, from the name that its owner sees.
 func NameRole(name string) Role {
-	spaced := strings.Join(strings.FieldsFunc(fold(name), func(c rune) bool { return c == ' ' || c == '-' || c == '_' }), " ")
-	if role := roleByName(strings.TrimRight(spaced, "0123456789 ()")); role != Ordinary {
+	if role := knownRole(name); role != Ordinary {
 		return role
 	}
 	return roleByHint(name)
+}
+
+// knownRole returns the role of a name that mail programs use. A number at its
+// end, as in "Junk-1" or "sent-2019", does not count.
+func knownRole(name string) Role {
+	name = strings.Join(strings.FieldsFunc(fold(name), func(c rune) bool { return c == ' ' || c == '-' || c == '_' }), " ")
+	return roleByName(strings.TrimRight(name, "0123456789 ()"))
 }
 
 // fold lowers a name's case, and undoes macOS's splitting of accented letters.

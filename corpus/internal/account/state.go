@@ -33,12 +33,12 @@ func MaildirState(name string) State {
 	flags, _, _ = strings.Cut(flags, ",")
 	s := State{Unread: true}
 	for _, c := range []byte(flags) {
-		switch {
-		case c == 'T':
+		switch c {
+		case 'T':
 			s.Deleted = true
-		case c == 'S':
+		case 'S':
 			s.Unread = false
-		case c == 'D':
+		case 'D':
 			s.Role = Drafts
 		}
 	}
