@@ -3,7 +3,6 @@ package classifier
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
@@ -31,6 +30,12 @@ type Batch struct {
 	repeats []repeat
 	held    int
 	spilled int64
+
+	// What a mail account adds.
+	withdrawn []store.Identity
+	spared    []store.Feature
+	lists     []store.Feature
+	sent      []sentMessage
 }
 
 // A repeat is a document that a batch was given again.
@@ -56,7 +61,9 @@ func (m *Model) NewBatch() *Batch {
 func (b *Batch) Len() int { return len(b.members) + len(b.repeats) }
 
 // Add adds a document. Of several texts under one ID, the last counts.
-func (b *Batch) Add(label string, doc Document) error {
+func (b *Batch) Add(label string, doc Document) error { return b.add(label, doc, false) }
+
+func (b *Batch) add(label string, doc Document, presumed bool) error {
 	if _, ok := b.labels[label]; !ok {
 		if err := store.CheckLabel(label); err != nil {
 			return err
@@ -71,6 +78,7 @@ func (b *Batch) Add(label string, doc Document) error {
 		return err
 	}
 	m := newMember(b.labels[label], doc.Digest)
+	m.Presumed = presumed
 	i, repeated := b.index[m.Identity]
 	if !repeated || m.named && !m.bare {
 		if err := b.hold(&m); err != nil {
@@ -83,10 +91,12 @@ func (b *Batch) Add(label string, doc Document) error {
 		return nil
 	}
 	b.repeats = append(b.repeats, repeat{i, m.label})
+	presumed = presumed && b.members[i].Presumed
 	if m.named && !m.bare {
 		m.label = b.members[i].label
 		b.members[i] = m
 	}
+	b.members[i].Presumed = presumed
 	return nil
 }
 
@@ -131,77 +141,4 @@ func (b *Batch) conflicts() map[int]Conflict {
 		conflicts[i] = c
 	}
 	return conflicts
-}
-
-// Train learns a batch, whole or not at all. A document that is known changes
-// nothing; under another label it moves, unless a correction gave it its own.
-// If anything changed, all documents are learned afresh, so that the result
-// depends on the set of documents and not on how they came.
-func (m *Model) Train(b *Batch) (report Report, err error) {
-	if ours, theirs := m.Settings().reading(), b.reader.Settings().reading(); ours != theirs {
-		return report, fmt.Errorf("the batch was read with the settings %+v, but the model's are %+v", theirs, ours)
-	}
-	conflicts := b.conflicts()
-	for _, c := range conflicts {
-		report.Conflicts = append(report.Conflicts, c)
-	}
-	slices.SortFunc(report.Conflicts, func(a, b Conflict) int { return a.Index - b.Index })
-	for _, r := range b.repeats {
-		if c, ok := conflicts[r.member]; !ok || c.Label != "" {
-			report.Known++
-		}
-	}
-	members := slices.Clone(b.members)
-	for i, c := range conflicts {
-		members[i].label = c.Label
-	}
-	if err := m.write(func(l *learner) error { return l.train(members, b.Spill, &report) }); err != nil {
-		return Report{}, err
-	}
-	return report, nil
-}
-
-func (l *learner) train(members []member, spill io.ReaderAt, report *Report) error {
-	e, reader, tombstones := edit{spill: spill}, spillReader{spill: spill}, l.own.Tombstones()
-	for i := range members {
-		next := &members[i]
-		if next.label == "" {
-			continue
-		}
-		old := l.own.Find(next.Identity)
-		var packed []byte
-		if next.named {
-			packed = reader.packed(next)
-		}
-		updated := next.succeeds(old, packed)
-		next.Sequence = l.own.Sequence + 1
-		relabelled := false
-		switch {
-		case old == nil && tombstones.Has(next.Identity, next.label):
-			report.Skipped++
-		case old == nil:
-			report.New++
-			relabelled = true
-		case l.own.Class(old).Name == next.label:
-			report.Known++
-		case old.Corrections == 0:
-			report.Moved++
-			relabelled = true
-		default:
-			report.Kept++
-		}
-		if updated {
-			report.Updated++
-		}
-		if updated && !relabelled {
-			next.label, next.Corrections, next.Missed, next.Sequence = l.own.Class(old).Name, old.Corrections, old.Missed, old.Sequence
-		}
-		if updated || relabelled {
-			e.put(next, old)
-		}
-	}
-	if len(e.added) == 0 || reader.err != nil {
-		return reader.err
-	}
-	return l.refit(e, report)
 }

@@ -11,13 +11,12 @@ import (
 // Document with only an ID names the one that was learned with that ID.
 //
 // The latest documents are subtracted. One that has been through a refit has
-// shaped the weights of others, so it takes another to remove all trace of it.
+// shaped the weights of others, so it takes another to remove all trace of it. A mail
+// model keeps a short hash of its identity, for Memory.Forgotten.
 func (m *Model) Forget(docs ...Document) (known []bool, err error) {
-	w := m.borrow()
-	defer m.giveBack(w)
 	ids := make([]store.Identity, len(docs))
 	for i, doc := range docs {
-		if ids[i], err = w.tokenizer.Identity(doc); err != nil {
+		if ids[i], err = m.identity(doc); err != nil {
 			return nil, err
 		}
 	}
@@ -28,7 +27,11 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 		for _, id := range ids {
 			r := l.own.Find(id)
 			known = append(known, r != nil)
-			if r != nil && !e.removed[r.Identity] {
+			if l.Settings.Kind == string(Mail) && l.own.Classes.Documents() > 0 {
+				l.note(store.AboutDocument(id), store.Forgotten, 0)
+			}
+			if r != nil && e.removed[r.Identity] == nil {
+				l.retract(r)
 				e.remove(r)
 				records = append(records, r)
 				mayEmptyClass := l.own.Class(r).Documents <= len(records)
@@ -41,7 +44,7 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 		for _, r := range records {
 			l.model.Alter(func() { l.replace(r, nil) })
 		}
-		return nil
+		return l.keepWithinCap(new(Report))
 	})
 	if err != nil {
 		return nil, err

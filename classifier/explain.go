@@ -26,9 +26,12 @@ type Explanation struct {
 	// that which allows for ham unlike any learned.
 	Baseline, Caution float64
 
-	// Contributions has every known feature of that text and the header,
-	// from the strongest for Label to
-	// the strongest against it.
+	// Learned is what the model remembers of the document itself. The verdict on
+	// one that it has learned says little about others like it.
+	Learned Memory
+
+	// Contributions has every known feature of that text and the header, and any
+	// credit for its sender, from the strongest for Label to the strongest against it.
 	Contributions []Contribution
 	Unknown       int // features that the model has no counts for
 }
@@ -57,13 +60,17 @@ func (e Explanation) Strength() string {
 func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error) {
 	w := m.borrow()
 	defer m.giveBack(w)
+	id, err := w.tokenizer.Identity(doc)
+	if err != nil {
+		return e, err
+	}
 	reading, names, err := w.tokenizer.ReadNamed(doc)
 	if err != nil {
 		return e, err
 	}
 	err = m.read(w, func(s *scorer) error {
 		e.Result, err = s.judge((*store.Reading)(reading), priors)
-		e.Text = e.view.text
+		e.Text, e.Learned = e.view.text, recall(s.own, id)
 		if err != nil || len(e.classes) < 2 {
 			return err
 		}
@@ -71,7 +78,11 @@ func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error
 		e.PriorLogOdds = logs[e.best] - logSumExp(logs, e.best)
 		e.LogBayesFactor = e.LogOdds() - e.PriorLogOdds
 		e.Baseline = e.LogBayesFactor
-		e.Caution = e.LogOdds() - e.uncautious().LogOdds()
+		e.Caution = e.logOddsIf(e.credit) - e.logOddsIf(e.credit+e.caution)
+		if e.credit != 0 {
+			e.Contributions = []Contribution{{e.standing.String(), e.LogOdds() - e.logOddsIf(e.credit)}}
+			e.Baseline -= e.Contributions[0].LogOdds
+		}
 		e.addZone(s, store.Body, s.featuresOf(e.view, reading.Features[store.Body]), 0, names)
 		e.addZone(s, store.Header, reading.Features[store.Header], reading.Traits, names)
 		return nil
@@ -80,13 +91,13 @@ func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error
 	return e, err
 }
 
-// uncautious returns the result as it would be with no caution.
-func (r Result) uncautious() Result {
+// logOddsIf returns the log odds of Label if spam had so much more.
+func (r Result) logOddsIf(more float64) float64 {
 	r.many = slices.Clone(r.many)
 	if spam := slices.Index(r.classes, Spam); spam >= 0 {
-		r.scores()[spam] += r.caution
+		r.scores()[spam] += more
 	}
-	return r
+	return r.LogOdds()
 }
 
 // addZone scores each feature alone, by the formula that scored them together. The

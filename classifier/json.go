@@ -35,10 +35,12 @@ func (e Explanation) MarshalJSON() ([]byte, error) {
 		Baseline       float64        `json:"baseline"`
 		Caution        float64        `json:"caution"`
 		Text           string         `json:"text"`
+		Learned        string         `json:"learned,omitempty"`
+		Corrected      bool           `json:"corrected,omitempty"`
 		Unknown        int            `json:"unknown_features"`
 		Features       []Contribution `json:"features"`
 	}{
 		e.forJSON(), e.PriorLogOdds, e.LogBayesFactor, odds(e.PriorLogOdds), odds(e.LogBayesFactor), odds(e.LogOdds()),
-		e.Strength(), e.Baseline, e.Caution, e.Text, e.Unknown, append([]Contribution{}, e.Contributions...),
+		e.Strength(), e.Baseline, e.Caution, e.Text, e.Learned.Label, e.Learned.Corrected, e.Unknown, append([]Contribution{}, e.Contributions...),
 	})
 }

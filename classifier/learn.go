@@ -22,6 +22,10 @@ type Report struct {
 	// were replaced: by a new text under their ID, or by this release's reading.
 	Updated int
 
+	// Withdrawn counts the documents with presumed labels that were taken back out.
+	// Outweighed counts those presumed spam that were left out for their senders' sake.
+	Withdrawn, Outweighed int
+
 	Reinforced bool       // a repeated correction added weight
 	Conflicts  []Conflict // documents that a batch gave several labels
 	Dropped    int        // documents forgotten to stay within the size cap
@@ -65,6 +69,9 @@ func (m *member) succeeds(old *store.Record, packed []byte) (updated bool) {
 // Learn learns one document as a correction: its label is trusted fully, it
 // gets a bounded extra weight until its verdict holds, and more if it is learned
 // again, and no later batch can relabel it.
+//
+// A correction of mail from spam to another class vouches for its sender, until
+// one to spam.
 func (m *Model) Learn(label string, doc Document) (report Report, err error) {
 	if err := store.CheckLabel(label); err != nil {
 		return report, err
@@ -104,11 +111,17 @@ func (l *learner) correct(next *member, report *Report) error {
 		next.Corrections, next.Missed = old.Corrections, old.Missed
 	}
 
+	var e edit
+	switch wasSpam := before.Verdict() == Spam || old != nil && own.Class(old).Name == Spam; {
+	case next.label == Spam:
+		l.junk(next.Packed)
+	case wasSpam && l.vouch(next.Packed, store.Rescued):
+		report.Withdrawn = l.withdrawOutweighed(&e, next.Identity)
+	}
 	class, found := own.Classes.Find(next.label)
 	next.Class = int32(class)
 	switch {
-	case !found || len(own.Classes) < len(l.Classes) || !known && l.dueForRefit(class, old):
-		var e edit
+	case !found || len(own.Classes) < len(l.Classes) || !known && l.dueForRefit(class, old) || len(e.removed) > 0:
 		e.put(next, old)
 		return l.refit(e, report)
 	case known && !updated:
@@ -116,7 +129,11 @@ func (l *learner) correct(next *member, report *Report) error {
 	default:
 		l.model.Alter(func() { l.replace(old, &next.Record) })
 	}
-	if own.Fits() {
+	return l.keepWithinCap(report)
+}
+
+func (l *learner) keepWithinCap(report *Report) error {
+	if l.own.Fits() {
 		return nil
 	}
 	return l.refit(edit{}, report)
@@ -153,7 +170,7 @@ func (l *learner) repeat(old *store.Record, missed bool) (reinforced bool) {
 		reinforced = l.reinforce(&r, l.load(old.Packed), 1)
 	}
 	if reinforced || old.Corrections == 0 {
-		r.Corrections, r.Missed = r.Corrections+1, missed
+		r.Corrections, r.Missed, r.Presumed = r.Corrections+1, missed, false
 		l.own.Count(old, -1)
 		l.own.Count(&r, 1)
 		l.own.Log(old, &r)

@@ -7,7 +7,7 @@ import "github.com/chaff/chaff/internal/store"
 // and the measurements that chose it.
 func methodFor(s Settings) store.Method {
 	type zones = [store.Zones]store.ZoneMethod
-	m := store.Method{Unit: 256, HeaderWeight: 0.6, HeaderBound: 2.3, TraitWeight: 10, ViewMargin: 1.5}
+	m := store.Method{Unit: 256, HeaderWeight: 0.6, HeaderBound: 2.3, TraitWeight: 10, ViewMargin: 1.5, SenderCredit: 4.6}
 	switch {
 	case s.Method == Textbook:
 		m.Unit, m.Sharpness = 1, 1

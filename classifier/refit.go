@@ -17,7 +17,7 @@ import (
 // An edit says how the documents of a refit differ from the model's.
 type edit struct {
 	added   []*member
-	removed map[store.Identity]bool
+	removed map[store.Identity]*store.Record
 	renamed map[string]string // classes; an empty name removes one
 	spill   io.ReaderAt       // has the readings of the added members that lack them
 }
@@ -32,9 +32,9 @@ func (e *edit) put(m *member, old *store.Record) {
 
 func (e *edit) remove(r *store.Record) {
 	if e.removed == nil {
-		e.removed = map[store.Identity]bool{}
+		e.removed = map[store.Identity]*store.Record{}
 	}
-	e.removed[r.Identity] = true
+	e.removed[r.Identity] = r
 }
 
 // A refit learns a model's documents afresh. It reads the old state and builds a
@@ -77,7 +77,7 @@ func (f *refit) list(e edit) error {
 		if to, ok := e.renamed[label]; ok {
 			label = to
 		}
-		if label != "" && !e.removed[r.Identity] {
+		if label != "" && e.removed[r.Identity] == nil {
 			kept[i] = member{Record: r, label: label}
 			f.members = append(f.members, &kept[i])
 		}
@@ -145,6 +145,7 @@ func (f *refit) start() {
 	}
 	own := store.NewState(f.old.Settings, method, f.classes, min(size/bytesPerNewFeature, f.old.Budget()/bytesPerRow))
 	own.Reading, own.Sequence, own.Refitted = version, sequence, sequence
+	own.CopyNotes(f.old)
 	f.use(own, f.base)
 }
 

@@ -104,6 +104,9 @@ func (s *scorer) setVerdict(r *Result, e *evidence) {
 	if r.doubt == "" && tooFewKnown(known, features) {
 		r.doubt = reasonUnknown
 	}
+	if r.Label == Spam && r.standing >= rescued {
+		r.doubt = r.standing.String()
+	}
 }
 
 // tooFewKnown reports whether the model knows too little of a body to judge it:

@@ -150,12 +150,14 @@ func (l *learner) spread(weight float64, class int, p []float64) []store.Cell {
 // reinforce adds up to the extra weight of some corrections, until the document's
 // label is its verdict. It reports whether it added any.
 func (l *learner) reinforce(r *store.Record, reading *store.Reading, corrections int32) (added bool) {
+	anonymous := *reading // its verdict must hold whatever becomes of its sender's standing
+	anonymous.Sender = 0
 	for range corrections * extraSteps {
 		l.use(l.own, l.base)
 		if l.IsTextbook() || len(l.Classes) < 2 {
 			break
 		}
-		result, _ := l.judge(reading, nil) // only a prior can fail it
+		result, _ := l.judge(&anonymous, nil) // only a prior can fail it
 		if result.best == int(r.Class) && result.LogOdds() >= result.threshold {
 			break
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // This file finds a message's traits: whether the rest of it agrees with its From
@@ -27,6 +28,14 @@ func (t *Tokenizer) readSender(h *mail.Header) {
 	s.name = mail.AppendLower(s.name, t.decode(name))
 	_, id := mail.SplitAddress(h.Get("message-id"))
 	s.ownID = bytes.EqualFold(siteOf(id), s.site)
+
+	r := &t.reading
+	r.Automatic = h.IsAutomatic()
+	// Spam likes to give the reader's own address as its sender.
+	_, to := mail.SplitAddress(h.Get("to"))
+	if len(address) > 0 && (r.Automatic || !bytes.EqualFold(address, to)) {
+		r.Sender, r.Parent = store.Hash(address), store.Hash(h.Parent())
+	}
 }
 
 // countLink takes note of a link that is shown.

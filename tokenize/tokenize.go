@@ -63,8 +63,13 @@ type Reading struct {
 	// header's last Traits ones are facts about the whole, which Version 1 lacked.
 	Opening, Doubtful, Traits int
 
-	GTUBE    bool // it holds that string, unencoded
-	Forwards bool // it has a message attached
+	// Hashes of the From address, unless that is in doubt, and of the Message-ID
+	// that its message answers. Each is 0 if there is none.
+	Sender, Parent Feature
+
+	GTUBE     bool // it holds that string, unencoded
+	Forwards  bool // it has a message attached
+	Automatic bool // a list or a program sent it
 }
 
 // A Tokenizer finds features. It keeps its buffers between documents, so it

@@ -12,6 +12,7 @@ func (s *State) plausible() bool {
 	l := &s.image.ledger
 	ok := s.image.table.plausible() && s.Method.plausible() && inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant && s.Caution >= 0 && s.Caution < maxConstant &&
 		l.records <= l.data.Len()/indexEntrySize && l.tombstones <= l.data.Len()/tombstoneSize &&
+		l.notes <= l.data.Len()/noteSize && s.Extent.Notes <= math.MaxInt32 &&
 		s.RecordsSize >= 0 && int64(s.RecordsSize) <= int64(l.data.Len())+s.Settings.MaxSize
 	for i, c := range s.Classes {
 		ok = ok && CheckLabel(c.Name) == nil && c.Documents >= 0 && c.Documents <= math.MaxInt32 && (i == 0 || s.Classes[i-1].Name < c.Name)
@@ -29,7 +30,10 @@ const maxConstant = 1000
 func inRange(x float64) bool { return x >= 1.0/maxConstant && x < maxConstant }
 
 func (m *Method) plausible() bool {
-	ok := inRange(m.Unit) && inRange(m.HeaderBound) && inRange(m.Sharpness) && inRange(m.HeaderWeight) && inRange(m.ViewMargin) && m.TraitWeight >= 0 && m.TraitWeight < maxConstant
+	ok := inRange(m.Unit) && inRange(m.HeaderBound) && inRange(m.Sharpness) && inRange(m.HeaderWeight) && inRange(m.ViewMargin)
+	for _, x := range [...]float64{m.TraitWeight, m.SenderCredit} {
+		ok = ok && x >= 0 && x < maxConstant
+	}
 	for _, share := range [...]float64{m.Unknown, m.Share, m.Noise, m.Joint, m.Growth, m.Length, m.Outliers} {
 		ok = ok && share >= 0 && share <= 1
 	}
@@ -54,6 +58,7 @@ func (s *State) Check() {
 	}
 	sum := NewState(s.Settings, s.Method, s.Classes.Names(), 1)
 	sum.Reading = s.Reading
+	sum.CopyNotes(s)
 	var buf Reading
 	records := s.Records()
 	for i := range records {

@@ -71,7 +71,7 @@ func Decode(data []byte, thorough bool) (m *Model, err error) {
 	return m, nil
 }
 
-// Encode writes the model as an image with no log. An export has no documents.
+// Encode writes the model as an image with no log. An export has no documents or notes.
 func (m *Model) Encode(w io.Writer, status Status, export bool) (err error) {
 	defer recoverDamage(catchFaults(), &err)
 	var s *State
@@ -86,7 +86,7 @@ func (m *Model) Encode(w io.Writer, status Status, export bool) (err error) {
 	}
 	h := header{format: formatName, version: Version, Head: s.Head, status: status, image: *s.image}
 	if export {
-		h.Exported, h.ledger, h.RecordsSize = true, ledger{}, 0
+		h.Exported, h.ledger, h.RecordsSize, h.Extent.Notes = true, ledger{}, 0, 0
 	}
 	return h.write(w)
 }

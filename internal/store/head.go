@@ -39,6 +39,8 @@ type Method struct {
 
 	TraitWeight float64 // how many features a trait of the header counts as
 
+	SenderCredit float64 // the log odds of spam that a known sender is spared
+
 	// Learning.
 	Noise     float64 // the share of a batch's labels that are taken to be wrong
 	Joint     float64 // how much of the other zone's evidence a zone learns against
@@ -125,10 +127,11 @@ type Column struct {
 	Weight int64 // of the weights that documents added to it
 }
 
-// An Extent tells how much of the table is filled.
+// An Extent tells how much of the table is filled, and how many notes there are.
 type Extent struct {
 	Vocabulary [Zones]int // rows that are not empty
 	Cells      int
+	Notes      int
 }
 
 // IsTextbook reports whether the model counts by the textbook method.

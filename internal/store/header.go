@@ -38,6 +38,7 @@ func (h *header) contents(c *codec) {
 		natural(c, "column_bits", &h.table.columnBits)
 		natural(c, "documents_size", &h.ledgerSize)
 		natural(c, "documents", &h.ledger.records)
+		natural(c, "notes", &h.ledger.notes)
 		natural(c, "tombstones", &h.ledger.tombstones)
 	})
 	want := xxhash.Sum64(c.passed())
@@ -70,6 +71,7 @@ func (m *Method) pass(c *codec) {
 	c.float("header_bound", &m.HeaderBound)
 	c.float("trait_weight", &m.TraitWeight)
 	c.float("view_margin", &m.ViewMargin)
+	c.float("sender_credit", &m.SenderCredit)
 	c.nested("learning", func(c *codec) {
 		c.float("noise", &m.Noise)
 		c.float("joint", &m.Joint)
@@ -120,6 +122,7 @@ func (e *Extent) pass(c *codec) {
 	natural(c, "body", &e.Vocabulary[Body])
 	natural(c, "header", &e.Vocabulary[Header])
 	natural(c, "cells", &e.Cells)
+	natural(c, "notes", &e.Notes)
 }
 
 func (s *Status) pass(c *codec) {

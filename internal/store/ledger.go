@@ -6,28 +6,31 @@ import (
 )
 
 // A ledger is the documents section, read in place: an index, the records in
-// order of identity, and the tombstones.
+// order of identity, the notes and the tombstones.
 type ledger struct {
-	data                section
-	records, tombstones int
+	data                       section
+	records, notes, tombstones int
 }
 
 const indexEntrySize = 8
 
 // buildLedger returns the ledger of n records, whose sizes add up to size. It
 // asks for each in turn, and does not keep them.
-func buildLedger(n, size int, record func(i int) *Record, tombstones []uint32) ledger {
-	data := make([]byte, indexEntrySize*n, max(size, indexEntrySize*n)+tombstoneSize*len(tombstones))
+func buildLedger(n, size int, record func(i int) *Record, notes []note, tombstones []uint32) ledger {
+	data := make([]byte, indexEntrySize*n, max(size, indexEntrySize*n)+noteSize*len(notes)+tombstoneSize*len(tombstones))
 	for i := range n {
 		r := record(i)
 		data = r.appendTo(data)
 		copy(data[indexEntrySize*i:], r.Identity[:4])
 		binary.LittleEndian.PutUint32(data[indexEntrySize*i+4:], uint32(len(data)))
 	}
+	for _, n := range notes {
+		data = binary.LittleEndian.AppendUint64(data, uint64(n))
+	}
 	for _, t := range tombstones {
 		data = binary.LittleEndian.AppendUint32(data, t)
 	}
-	return ledger{trusted(data), n, len(tombstones)}
+	return ledger{trusted(data), n, len(notes), len(tombstones)}
 }
 
 // Prefix returns the start of an identity, as a number that keeps their order.

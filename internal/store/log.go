@@ -49,6 +49,7 @@ func passPayload(c *codec, status *Status, changes *[]change) {
 		list(c, "changes", changes, math.MaxInt, func(change *change, c *codec) {
 			passRecord(c, "removed", &change.removed)
 			passRecord(c, "added", &change.added)
+			c.uint("note", (*uint64)(&change.note))
 			c.nested("extent", change.extent.pass)
 		})
 	})
@@ -109,7 +110,11 @@ func (m *Model) readLog(b []byte) {
 		s.replay(c.removed, &buf, -1)
 		s.replay(c.added, &buf, 1)
 		s.Extent = c.extent
-		s.Log(c.removed, c.added)
+		if c.note != 0 {
+			s.logNote(c.note)
+		} else {
+			s.Log(c.removed, c.added)
+		}
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // Format 1 is format 2 without the method's constants, the version of the
-// reading, and tombstones. So it is read in place like any other, and its first
+// reading, notes and tombstones. So it is read in place like any other, and its first
 // change writes it anew.
 
 // migrate fills in what a head of format 1 leaves unsaid.
@@ -32,7 +32,7 @@ func (h *Head) migrate() {
 			Noise: 0.25, Joint: 0.45, Growth: 0.17, Length: 0.5, Sharpness: 1.8, Outliers: 0.25, Shifts: true,
 		}
 	}
-	h.Method.HeaderWeight, h.Method.HeaderBound, h.Method.ViewMargin = 0.55, 2.7, 1.5
+	h.Method.HeaderWeight, h.Method.HeaderBound, h.Method.ViewMargin, h.Method.SenderCredit = 0.55, 2.7, 1.5, 4.6
 }
 
 // ContentSize is how much of an identity a caller's own features leave alone.
@@ -43,3 +43,6 @@ const ContentSize = 8
 func (r *Record) predates(id Identity) bool {
 	return r.Reading == 1 && bytes.Equal(r.Identity[:ContentSize], id[:ContentSize])
 }
+
+// MayBePresumed is Presumed, which format 1 did not record of its batches.
+func (r *Record) MayBePresumed() bool { return r.Presumed || r.Reading == 1 && r.Corrections == 0 }

@@ -28,9 +28,10 @@ type Identity = [16]byte
 
 // A Reading has the fields of tokenize.Reading.
 type Reading struct {
-	Features                  [Zones][]Feature
-	Opening, Doubtful, Traits int
-	GTUBE, Forwards           bool
+	Features                   [Zones][]Feature
+	Opening, Doubtful, Traits  int
+	Sender, Parent             Feature
+	GTUBE, Forwards, Automatic bool
 }
 
 // Stretch is how finely a packed Reading keeps the order of its opening and of
@@ -41,6 +42,7 @@ const Stretch = 50
 const (
 	flagGTUBE = 1 << iota
 	flagForwards
+	flagAutomatic
 )
 
 // Restrict leaves out the kinds of feature that came after a version of the reading.
@@ -72,8 +74,8 @@ func (r *Reading) Counted(zone int) []Feature {
 func (r *Reading) Pack() []byte {
 	body, header := r.Features[Body], r.Features[Header]
 	sure, older := len(body)-r.Doubtful, len(header)-r.Traits
-	lists := 5 + (r.Opening+r.Doubtful)/Stretch
-	packed := make([]byte, 0, lists*(2*binary.MaxVarintLen32+bitmapSize(0))+(len(body)+len(header))*33/8)
+	lists := 7 + (r.Opening+r.Doubtful)/Stretch
+	packed := make([]byte, 0, lists*(2*binary.MaxVarintLen32+bitmapSize(0))+(len(body)+len(header)+2)*33/8)
 	packed = appendList(appendList(packed, body[r.Opening:sure]), header[:older])
 	var flags byte
 	if r.GTUBE {
@@ -82,7 +84,10 @@ func (r *Reading) Pack() []byte {
 	if r.Forwards {
 		flags |= flagForwards
 	}
-	if flags == 0 && r.Opening+r.Doubtful+r.Traits == 0 {
+	if r.Automatic {
+		flags |= flagAutomatic
+	}
+	if flags == 0 && r.Opening+r.Doubtful+r.Traits == 0 && r.Sender == 0 {
 		return packed
 	}
 	packed = append(packed, flags)
@@ -92,7 +97,14 @@ func (r *Reading) Pack() []byte {
 		}
 		packed = appendList(packed, nil)
 	}
-	return appendList(packed, header[older:])
+	packed = appendList(packed, header[older:])
+	for _, hash := range [...]Feature{r.Sender, r.Parent} {
+		if hash == 0 {
+			break
+		}
+		packed = appendList(packed, []Feature{hash})
+	}
+	return packed
 }
 
 var errPacked = errors.New("the packed features are malformed")
@@ -111,13 +123,14 @@ func (r *Reading) Unpack(packed []byte) error {
 	sure := len(body)
 	body = u.appendStretches(body)
 	header := u.next().appendTo(older.appendTo(r.Features[Header][:0], Header), Header)
+	sender, parent := u.next().only(), u.next().only()
 	if u.malformed || len(packed) < Zones || max(len(body), len(header)) > MaxFeatures {
 		*r = Reading{}
 		return errPacked
 	}
 	*r = Reading{
 		Features: [Zones][]Feature{body, header}, Opening: opening, Doubtful: len(body) - sure, Traits: len(header) - len(older.words)/4,
-		GTUBE: flags&flagGTUBE != 0, Forwards: flags&flagForwards != 0,
+		Sender: sender, Parent: parent, GTUBE: flags&flagGTUBE != 0, Forwards: flags&flagForwards != 0, Automatic: flags&flagAutomatic != 0,
 	}
 	return nil
 }
@@ -216,6 +229,15 @@ func (u *unpacker) appendStretches(dst []Feature) []Feature {
 		dst = list.appendTo(dst, Body)
 	}
 	return dst
+}
+
+// only returns the feature of a list that has just one, and otherwise 0.
+func (l packedList) only() Feature {
+	if len(l.words) != 4 {
+		return 0
+	}
+	var one [1]Feature
+	return l.appendTo(one[:0], Body)[0]
 }
 
 func (l packedList) appendTo(dst []Feature, zone int) []Feature {

@@ -12,6 +12,7 @@ type Record struct {
 	Class       int32  // index among the model's classes
 	Corrections int32  // how often it was learned alone to some effect
 	Missed      bool   // its first correction found it short of its cutoff
+	Presumed    bool   // its label is only that of the folder in which it lay
 	Reading     int32  // the version that found its features
 	Sequence    uint64 // when it was learned, counted in documents
 
@@ -26,13 +27,19 @@ func (r *Record) Weighs() bool {
 	return len(r.Weights[Body])+len(r.Weights[Header]) > 0
 }
 
+// The bits that a record's number of corrections is stored between.
+const markMissed, markPresumed = 1, 64
+
 // numbers calls visit with the varints that lie between a record's identity
 // and its features.
 func (r *Record) numbers(visit func(uint64)) {
 	visit(uint64(r.Class))
 	marks := uint64(r.Corrections) << 1
 	if r.Missed {
-		marks |= 1
+		marks |= markMissed
+	}
+	if r.Presumed {
+		marks |= markPresumed
 	}
 	visit(marks)
 	visit(uint64(r.Reading))
@@ -74,9 +81,10 @@ func decodeRecord(b []byte) (r Record) {
 		b = b[size:]
 		return n
 	}
-	r.Class, r.Corrections, r.Reading = int32(next(math.MaxInt32)), int32(next(math.MaxUint8)), int32(next(math.MaxInt32))
-	r.Corrections, r.Missed = r.Corrections>>1, r.Corrections&1 != 0
-	r.Sequence = next(math.MaxUint64)
+	r.Class = int32(next(math.MaxInt32))
+	marks := next(2*markPresumed - 1)
+	r.Corrections, r.Missed, r.Presumed = int32(marks&^markPresumed>>1), marks&markMissed != 0, marks&markPresumed != 0
+	r.Reading, r.Sequence = int32(next(math.MaxInt32)), next(math.MaxUint64)
 	for zone := range r.Weights {
 		for range next(MaxColumns) {
 			r.Weights[zone] = append(r.Weights[zone], NewCell(0, int(next(MaxColumns-1)), int32(next(math.MaxInt32))))

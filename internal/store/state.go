@@ -22,12 +22,14 @@ type State struct {
 	log     []change
 	recent  map[Identity]*Record // nil for one that was removed
 	earlier []*Record            // of those in the log, the ones that reading 1 made
+	noted   map[Subject]Facts    // since the image
 }
 
-// A change removes a document, adds one, or replaces one. It carries all that
-// is needed to apply it without reading the image.
+// A change removes a document, adds one or replaces one, or sets a note. It carries
+// all that is needed to apply it without reading the image.
 type change struct {
 	removed, added *Record
+	note           note
 	extent         Extent // afterwards
 }
 
@@ -51,7 +53,7 @@ func NewState(settings Settings, method Method, classes []string, features int) 
 
 // Clone returns a state that later changes to s leave alone.
 func (s *State) Clone() *State {
-	c := &State{s.clone(), s.image, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier)}
+	c := &State{s.clone(), s.image, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier), maps.Clone(s.noted)}
 	if s.changes != nil {
 		c.changes = s.changes.clone()
 	}
@@ -208,7 +210,7 @@ func (s *State) Log(removed, added *Record) {
 			s.earlier = append(s.earlier, added)
 		}
 	}
-	s.log = append(s.log, change{removed, added, s.Extent})
+	s.log = append(s.log, change{removed: removed, added: added, extent: s.Extent})
 }
 
 // replay applies a document of the log, or takes it away, but for the extent.
@@ -234,7 +236,7 @@ func (s *State) Seal(n int, record func(i int) *Record, tombstones Tombstones) *
 		sealed.table = buildTable(s.Width(), &s.image.table, s.changes)
 		s.changes = nil // frees the memory for the documents
 	}
-	sealed.ledger = buildLedger(n, s.RecordsSize, record, tombstones.sorted())
+	sealed.ledger = buildLedger(n, s.RecordsSize, record, s.sortedNotes(), tombstones.sorted())
 	return &State{Head: s.clone(), image: sealed}
 }
 
@@ -252,7 +254,7 @@ func (s *State) TableSize() int { return tableSize(s.Width(), s.Extent.Cells) }
 // replicas that compact at different times stay equal.
 func (s *State) Size(documents int) int {
 	const header, perClass = 1536, MaxLabelSize + 100
-	data := s.TableSize() + documents
+	data := s.TableSize() + documents + noteSize*s.Extent.Notes
 	return header + perClass*len(s.Classes) + data + sumsSize(data)
 }
 

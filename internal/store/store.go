@@ -42,22 +42,23 @@
 //
 // The section starts with eight bytes for each document, in order of identity:
 // the identity's first four bytes, and the 32-bit offset of the end of its
-// record. The records follow, and last the tombstones: in ascending order, 32
-// bits of the checksum of the identity and label of each document that the size
-// cap has dropped. A record is:
+// record. The records follow; then the notes, ascending, of 64 bits each, which
+// note.go describes; and last the tombstones: in ascending order, 32 bits of the
+// checksum of the identity and label of each document that the size cap has
+// dropped. A record is:
 //
 //  1. the 16-byte identity;
-//  2. varints: class; corrections × 2, plus 1 if it was missed; the version of
-//     the reading that found its features; sequence number;
+//  2. varints: class; corrections × 2, plus 1 if it was missed and 64 if its label
+//     is presumed; the version of the reading that found its features; sequence number;
 //  3. for the body and then the header, a varint number of weights, each a
 //     varint column and a varint count;
 //  4. its packed Reading.
 //
 // A packed Reading is two lists of features, for the body and the header; a byte
 // of flags; the body's opening and then its doubtful features, each as lists of
-// Stretch features and an empty list; and the header's traits, which reading 2
-// added. Whatever is absent from its end is empty, so it grows by
-// adding lists.
+// Stretch features and an empty list; and three lists that reading 2 added: the
+// header's traits, the sender's Hash, and the Hash of the Message-ID that it
+// answers. Whatever is absent from its end is empty, so it grows by adding lists.
 //
 // A list is in the code of Elias and Fano, at little over four
 // bytes a feature: a varint number n and, unless that is 0, a bitmap of n+128
@@ -74,7 +75,7 @@
 // The check is the low 32 bits of the checksum of the 14 bytes after it, and
 // tells a damaged size from a record that was cut short. The payload is a map of
 // a stamp and changes. A change is a map of the removed and the added document,
-// each a bin or nil, and the extent afterwards.
+// each a bin or nil; a note or 0; and the extent afterwards.
 //
 // migrate.go says how format 1 differs.
 package store

@@ -1,0 +1,127 @@
+package classifier
+
+import "github.com/chaff/chaff/internal/store"
+
+// A model notes what its user has done about a sender: written to them, rescued
+// their mail, or junked it. The latest act gives the sender a standing, which
+// lowers the prior odds of spam.
+
+// A standing is why a sender is vouched for.
+type standing uint8
+
+const (
+	stranger standing = iota
+	writtenTo
+	spared
+	rescued // from here on, the message is never spam
+	answering
+)
+
+func (s standing) String() string {
+	return [...]string{
+		writtenTo: "you have written to its sender",
+		spared:    "you have kept its sender's mail that was called spam",
+		rescued:   "you have rescued its sender's mail",
+		answering: "it answers a message of yours",
+	}[s]
+}
+
+// vouching are the facts that give a sender a standing.
+const vouching = store.WrittenTo | store.Spared | store.Rescued
+
+// facts returns what the model, or else its base, has noted about a subject.
+func (c *counts) facts(about store.Subject) store.Facts {
+	facts := c.own.Facts(about)
+	if facts == 0 && c.base != nil {
+		return c.base.Facts(about)
+	}
+	return facts
+}
+
+func (c *counts) standingOf(reading *store.Reading) standing {
+	if reading.Sender == 0 {
+		return stranger
+	}
+	facts := c.facts(store.AboutAddress(reading.Sender))
+	// A list passes on anyone's mail, and shows the user's Message-IDs to all.
+	personal := facts&store.WrittenTo != 0 && !reading.Automatic
+	switch {
+	case facts&(store.Junked|store.Nobody) != 0:
+		return stranger
+	case personal && reading.Parent != 0 && c.facts(store.AboutMessageID(reading.Parent))&store.Sent != 0:
+		return answering
+	case facts&store.Rescued != 0:
+		return rescued
+	case facts&store.Spared != 0:
+		return spared
+	case personal:
+		return writtenTo
+	}
+	return stranger
+}
+
+// credit returns what a standing takes off the log odds of spam.
+func (c *counts) credit(s standing) float64 {
+	switch {
+	case s >= rescued:
+		return 2 * c.Method.SenderCredit
+	case s > stranger:
+		return c.Method.SenderCredit
+	}
+	return 0
+}
+
+func (l *learner) note(about store.Subject, add, remove store.Facts) {
+	l.model.Alter(func() { l.own.Note(about, add, remove) })
+}
+
+// vouch gives a standing to the sender of a packed reading, and reports whether it
+// has a sender.
+func (l *learner) vouch(packed []byte, fact store.Facts) bool {
+	sender := l.load(packed).Sender
+	if sender != 0 {
+		l.note(store.AboutAddress(sender), fact, store.Junked)
+	}
+	return sender != 0
+}
+
+// junk ends the standing of a sender whose mail the user has called spam.
+func (l *learner) junk(packed []byte) {
+	if sender := store.AboutAddress(l.load(packed).Sender); l.facts(sender)&vouching != 0 {
+		l.note(sender, store.Junked, 0)
+	}
+}
+
+// retract undoes what a document that is being taken out said of its sender.
+func (l *learner) retract(r *store.Record) {
+	sender := store.AboutAddress(l.load(r.Packed).Sender)
+	switch isSpam := l.own.Class(r).Name == Spam; {
+	case isSpam && !r.Presumed:
+		l.note(sender, 0, store.Junked)
+	case !isSpam && r.Presumed:
+		l.note(sender, 0, store.Spared)
+	case !isSpam && r.Corrections > 0:
+		l.note(sender, 0, store.Rescued)
+	}
+}
+
+// isOutweighed reports whether a document is only presumed to be spam, and its
+// sender has a standing.
+func (l *learner) isOutweighed(r *store.Record, label string, packed []byte) bool {
+	return r.Presumed && label == Spam && l.standingOf(l.load(packed)) != stranger
+}
+
+// withdrawOutweighed removes all such documents but one, and counts them.
+func (l *learner) withdrawOutweighed(e *edit, except store.Identity) (n int) {
+	for _, r := range l.own.Records() {
+		if e.removed[r.Identity] == nil && r.Identity != except && l.isOutweighed(&r, l.own.Class(&r).Name, r.Packed) {
+			e.remove(&r)
+			n++
+		}
+	}
+	return n
+}
+
+func (l *learner) hasNotes() bool {
+	return l.own.Extent.Notes > 0 || l.base != nil && l.base.Extent.Notes > 0
+}
