@@ -80,7 +80,7 @@ func (t *training) consider(next *member) {
 	switch {
 	case old == nil && t.tombstones.Has(next.Identity, next.label):
 		t.report.Skipped++
-	case packed != nil && t.isOutweighed(&next.Record, next.label, packed):
+	case packed != nil && (old == nil || t.own.Class(old).Name != Spam) && t.isOutweighed(&next.Record, next.label, packed):
 		t.report.Outweighed++
 		return
 	case old == nil:

@@ -82,6 +82,10 @@ type Options struct {
 	Warned func(warning string)
 }
 
+func (o *Options) policy() account.Policy {
+	return account.Policy{Learning: o.Labelled, Now: cmp.Or(o.Now, time.Now())}
+}
+
 // Read yields the documents of the sources, in an order that depends on the
 // input alone. After an error it goes on with the next file.
 //
@@ -89,7 +93,12 @@ type Options struct {
 //
 // That a mail account has no junk is known only at its end, so a caller that
 // learns should keep nothing until the iteration has ended without an error.
-func Read(sources []Source, opts Options) iter.Seq2[Document, error] {
+//
+// Read knows only where an account's mail lies now. Train also knows how it got there.
+func Read(sources []Source, opts Options) iter.Seq2[Document, error] { return read(sources, opts, nil) }
+
+// read is Read, but gives the mail of some accounts to their surveys.
+func read(sources []Source, opts Options, accounts surveys) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		charset, err := charsetNamed(opts.Encoding)
 		if err != nil {
@@ -98,15 +107,14 @@ func Read(sources []Source, opts Options) iter.Seq2[Document, error] {
 		}
 		claims := sync.OnceValue(func() map[string]string { return claimsOf(sources, opts) })
 		junkIsNamed := slices.ContainsFunc(sources, func(s Source) bool { return account.NameRole(s.Label) == account.Junk })
-		policy := account.Policy{Learning: opts.Labelled, Now: cmp.Or(opts.Now, time.Now())}
 		for _, s := range sources {
-			l := &labeller{policy: policy, yield: yield}
+			l := &labeller{policy: opts.policy(), yield: yield, survey: accounts.of(s), inner: s.Label != ""}
 			r := recogniser{opts: &opts, charset: charset, alone: len(sources) == 1}
 			if container := containerOf(s.Path); container != "" {
 				r.only, s.Path = s.Path, container
 			}
 			r.root = s.Path
-			l.read(&walker{recogniser: r, Source: s, claims: claims})
+			(&walker{recogniser: r, Source: s, claims: claims}).scan(l)
 			switch {
 			case r.only == "":
 				l.finish(s.Path, opts.Skipped, junkIsNamed)

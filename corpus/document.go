@@ -43,7 +43,8 @@ type Document struct {
 	// standard input, and not a folder, mailbox or table that held nothing else.
 	Named bool
 
-	spool *spool.Buffer
+	spool    *spool.Buffer
+	sighting *sighting // nil unless a survey is waiting for it
 }
 
 // Close frees the temporary file behind Large, if there is one.
@@ -64,12 +65,17 @@ func (d Document) Head() []byte {
 	return head[:n]
 }
 
+func (d Document) header() *mail.Header {
+	h := new(mail.Header)
+	h.Parse(d.Head())
+	return h
+}
+
 // Date returns when a message arrived: the date of its top Received field,
 // which a sender cannot forge, or else of its Date field. It returns the zero
 // time if neither can be read.
 func (d Document) Date() time.Time {
-	var h mail.Header
-	h.Parse(d.Head())
+	h := d.header()
 	received := h.Get("received")
 	if i := bytes.LastIndexByte(received, ';'); i >= 0 {
 		if t := parseDate(string(received[i+1:])); !t.IsZero() {

@@ -20,27 +20,46 @@ type labeller struct {
 	done    bool // the caller wants no more
 	yielded int
 
-	sawAccount, sawJunk bool
+	// A survey, if there is one, takes the mail of an account in place of the policy.
+	survey *survey
+	inner  bool // the source is a folder of that account, given under a label
 
-	skips   []skip // in the order first met
-	skipped map[skip]int
+	sawAccount, sawJunk bool
+	skips               skips
+}
+
+// skips count what is left out, in the order first met.
+type skips struct {
+	order  []skip
+	counts map[skip]int
 }
 
 type skip struct{ place, reason string }
 
-func (l *labeller) read(s source) {
-	l.skipped = map[skip]int{}
-	s.scan(l)
+func (all *skips) add(place, reason string) {
+	s := skip{place, reason}
+	if all.counts == nil {
+		all.counts = map[skip]int{}
+	}
+	if all.counts[s] == 0 {
+		all.order = append(all.order, s)
+	}
+	all.counts[s]++
+}
+
+// report calls skipped with each, unless it is nil.
+func (all *skips) report(skipped func(place, reason string, n int)) {
+	for _, s := range all.order {
+		if skipped != nil {
+			skipped(s.place, s.reason, all.counts[s])
+		}
+	}
 }
 
 // finish reports what was left out of the source. It refuses an account that
 // had no junk, unless another source names that.
 func (l *labeller) finish(name string, skipped func(place, reason string, n int), junkIsNamed bool) {
-	if skipped != nil {
-		for _, s := range l.skips {
-			skipped(s.place, s.reason, l.skipped[s])
-		}
-	}
+	l.skips.report(skipped)
 	if l.sawAccount && !l.sawJunk && !junkIsNamed {
 		l.fail(name, errors.New("no junk folder or label was recognised, so its spam cannot be told from its ham; name the junk folder with Source{Label: spam} as well, or give Source{Label: ham} if it holds no spam"))
 	}
@@ -53,20 +72,37 @@ func (l *labeller) enter(f account.Folder) {
 	l.sawJunk = l.sawJunk || f.Role == account.Junk
 }
 
-func (l *labeller) take(it item) (err error) {
+func (l *labeller) take(it item) error {
 	l.sawJunk = l.sawJunk || it.folder.IsJunk(it.state)
-	label, reason := l.label(it)
-	if reason != "" {
+	side, reason := l.policy.Place(it.folder, it.state)
+	if l.survey != nil && side != account.Nowhere && !it.Row && (it.folder.InAccount || l.inner && !it.Named) {
+		return l.survey.see(it, side, l.pass)
+	}
+	label := cmp.Or(it.folder.Label, it.Label)
+	if it.folder.InAccount {
+		label = side.Label()
+	}
+	if reason = cmp.Or(reason, l.rowReason(it, label)); reason != "" {
 		l.skip(it.Place, reason)
 		return it.Close()
 	}
-	d := it.Document
-	if it.open != nil {
-		if d, err = it.open(); err != nil {
-			return err
+	d, err := it.opened()
+	if err != nil {
+		return err
+	}
+	if it.folder.InAccount && side == account.Kept && it.state.Unread {
+		said, _ := stampOf(d.header())
+		if reason = l.policy.UnreadReason(said >= account.Unsure, it.arrival(d)); reason != "" {
+			l.skip(it.Place, reason)
+			return d.Close()
 		}
 	}
 	d.Label = label
+	return l.pass(d)
+}
+
+// pass yields a document.
+func (l *labeller) pass(d Document) error {
 	l.yielded++
 	if l.done || !l.yield(d, nil) {
 		l.done = true
@@ -75,31 +111,19 @@ func (l *labeller) take(it item) (err error) {
 	return nil
 }
 
-// label returns an item's label, or the reason to leave it out.
-func (l *labeller) label(it item) (label, reason string) {
-	arrived := it.Date
-	if it.arrived != nil {
-		arrived = it.arrived
-	}
-	label, reason = l.policy.Label(it.folder, it.state, arrived)
-	label = cmp.Or(label, it.Label)
+// rowReason returns why a row cannot be learned, if the item is such a one.
+func (l *labeller) rowReason(it item, label string) string {
 	switch {
-	case reason != "" || !it.Row || !l.policy.Learning:
+	case !it.Row || !l.policy.Learning:
 	case label == "":
-		reason = "rows with no label"
+		return "rows with no label"
 	case len(it.Data) == 0:
-		reason = "rows with no text"
+		return "rows with no text"
 	}
-	return label, reason
+	return ""
 }
 
-func (l *labeller) skip(place, reason string) {
-	s := skip{place, reason}
-	if l.skipped[s] == 0 {
-		l.skips = append(l.skips, s)
-	}
-	l.skipped[s]++
-}
+func (l *labeller) skip(place, reason string) { l.skips.add(place, reason) }
 
 func (l *labeller) fail(path string, err error) {
 	if err == nil || l.done {

@@ -3,6 +3,7 @@ package corpus
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/chaff/chaff/corpus/internal/account"
@@ -31,7 +32,9 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 	real := realPath(root.path)
 	at.imapCopy = inImapMail(real)
 	read := func(path string) error {
-		return w.take(w.unopened(path, at, account.MaildirState(filepath.Base(path))))
+		it := w.unopened(path, at, account.MaildirState(filepath.Base(path)))
+		it.key = func() account.Key { return maildirKey(real, path) }
+		return w.take(it)
 	}
 	if hasThunderbirdIndex(real) {
 		read = func(path string) error { return w.thunderbirdMessage(path, at) }
@@ -59,6 +62,16 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 			}
 		}
 	}
+}
+
+// maildirKey returns the key of a file in a Maildir, whose flags it leaves out.
+func maildirKey(root, path string) account.Key {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0 // opening it will tell
+	}
+	unique, _ := account.SplitMaildirName(filepath.Base(path))
+	return keyOf(root+"/"+unique, info.Size(), info.ModTime().UnixNano())
 }
 
 // renames finds the present names of files that have moved to or within cur.

@@ -36,5 +36,22 @@ type item struct {
 
 	folder  account.Folder
 	state   account.State
-	arrived func() time.Time // nil if only the message's header tells
+	arrived func() time.Time   // nil if only the message's header tells
+	key     func() account.Key // nil if it has no lasting name
+}
+
+// opened returns the item's document with its content.
+func (it item) opened() (Document, error) {
+	if it.open == nil {
+		return it.Document, nil
+	}
+	return it.open()
+}
+
+// arrival returns when the item's message, which is doc, arrived.
+func (it item) arrival(doc Document) time.Time {
+	if it.arrived == nil {
+		return doc.Date()
+	}
+	return it.arrived()
 }

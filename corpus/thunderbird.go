@@ -39,7 +39,5 @@ func (r *recogniser) thunderbirdMessage(path string, at location) error {
 	if err != nil {
 		return err
 	}
-	var h mail.Header
-	h.Parse(d.Head())
-	return r.take(item{Document: d, folder: at.Folder, state: at.headerState(&h)})
+	return r.take(item{Document: d, folder: at.Folder, state: at.headerState(d.header())})
 }

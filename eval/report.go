@@ -35,11 +35,11 @@ const pageHead = `<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>chaff evaluation</title>
+<title>%[1]s</title>
 <style>
-%s</style></head>
-<body><h1>chaff evaluation</h1>
-<p class="lead">%s</p>
+%[2]s</style></head>
+<body><h1>%[1]s</h1>
+<p class="lead">%[3]s</p>
 `
 
 type page struct {
@@ -71,7 +71,7 @@ func (r *Run) WriteReport(w io.Writer, priors ...classifier.Prior) error {
 		return err
 	}
 
-	fmt.Fprintf(p.out, pageHead, styleSheet, escape(r.Summary()))
+	fmt.Fprintf(p.out, pageHead, "chaff evaluation", styleSheet, escape(r.Summary()))
 	p.headlines()
 	p.out.WriteString(`<div class="figures">`)
 	p.rocFigure()
@@ -110,15 +110,24 @@ func (p *page) shows(class string) bool {
 	return slices.ContainsFunc(p.shown, func(i int) bool { return p.Classes[i].Name == class })
 }
 
-func (p *page) headlines() {
-	for _, note := range p.Notes {
+func (p *page) notes(notes []string) {
+	for _, note := range notes {
 		fmt.Fprintf(p.out, "<p class=\"note\">%s</p>\n", escape(note))
 	}
-	card := func(name, value, detail string) {
-		fmt.Fprintf(p.out, "<div><dt>%s</dt><dd><b>%s</b>%s</dd></div>\n", name, value, detail)
-	}
+}
+
+func (p *page) card(name, value, detail string) {
+	fmt.Fprintf(p.out, "<div><dt>%s</dt><dd><b>%s</b>%s</dd></div>\n", name, value, detail)
+}
+
+func (p *page) endCards() {
+	p.out.WriteString("</dl>\n<p class=\"hint\">Ranges are 95% credible intervals.</p>\n")
+}
+
+func (p *page) headlines() {
+	p.notes(p.Notes)
 	rateCard := func(name string, r Rate) {
-		card(name, r.Rate.String(), fmt.Sprintf("%d of %d<br>%v to %v", r.Count, r.Total, r.Low, r.High))
+		p.card(name, r.Rate.String(), fmt.Sprintf("%d of %d<br>%v to %v", r.Count, r.Total, r.Low, r.High))
 	}
 	p.out.WriteString(`<dl class="cards">`)
 	if p.Spam != nil {
@@ -129,16 +138,16 @@ func (p *page) headlines() {
 		rateCard("Ham lost, new senders", n.Spam.HamLost)
 		rateCard("Spam missed, new senders", n.Spam.SpamMissed)
 	}
-	card("Accuracy", p.Accuracy.String(), fmt.Sprintf("%d wrong<br>%v to %v", p.Errors.Count, 1-p.Errors.High, 1-p.Errors.Low))
+	p.card("Accuracy", p.Accuracy.String(), fmt.Sprintf("%d wrong<br>%v to %v", p.Errors.Count, 1-p.Errors.High, 1-p.Errors.Low))
 	rateCard("Unsure", p.Unsure)
 	if p.AreaAboveROC != nil {
-		card("Area above ROC", p.AreaAboveROC.String(), "pairs ranked wrongly")
+		p.card("Area above ROC", p.AreaAboveROC.String(), "pairs ranked wrongly")
 	} else {
-		card("Macro F1", p.MacroF1.String(), "mean over the classes")
+		p.card("Macro F1", p.MacroF1.String(), "mean over the classes")
 	}
-	card("Log loss", fmt.Sprintf("%.4f", p.LogLoss), "nats a document")
-	card("Calibration error", p.Calibration.Error.String(), "stated against observed")
-	p.out.WriteString("</dl>\n<p class=\"hint\">Ranges are 95% credible intervals.</p>\n")
+	p.card("Log loss", fmt.Sprintf("%.4f", p.LogLoss), "nats a document")
+	p.card("Calibration error", p.Calibration.Error.String(), "stated against observed")
+	p.endCards()
 }
 
 // section starts a section that holds a table, with the given column headings.

@@ -48,6 +48,16 @@ func (f *File) Update(change func(*classifier.Model) error) error {
 	return f.explain(replace(path, m.stat, func(w io.Writer) error { return stored.Encode(w, stored.Status, false) }))
 }
 
+// Try is Update, except that nothing is saved and no writer is held up.
+func (f *File) Try(change func(*classifier.Model) error) error {
+	m, err := f.load(false)
+	if err != nil {
+		return err
+	}
+	defer m.release()
+	return f.with(m, change)
+}
+
 // Create makes a file that must not exist yet, atomically and readable by its
 // owner alone, from what write writes: a call of Write or Export, say.
 func Create(path string, write func(io.Writer) error) error {

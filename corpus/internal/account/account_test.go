@@ -2,7 +2,6 @@ package account
 
 import (
 	"testing"
-	"time"
 
 	"github.com/chaff/chaff/internal/mail"
 )
@@ -29,27 +28,24 @@ func TestFolderRole(t *testing.T) {
 }
 
 func TestPolicy(t *testing.T) {
-	now := time.Now()
 	inbox, junk := Folder{InAccount: true}, Folder{InAccount: true, Role: Junk}
 	for _, c := range []struct {
-		folder        Folder
-		state         State
-		days          int
-		label, reason string
+		folder Folder
+		state  State
+		side   Side
+		reason string
 	}{
-		{inbox, State{}, 0, "ham", ""},
-		{inbox, State{Unread: true}, 6, "", "unread and under a week old"},
-		{inbox, State{Unread: true}, 8, "ham", ""},
-		{inbox, State{Role: Drafts}, 0, "", "drafts"},
-		{junk, State{Unread: true}, 0, "spam", ""},
-		{junk, State{Deleted: true}, 0, "", "deleted"},
-		{Labelled("ham"), State{Role: Junk}, 0, "", "junk, so not ham"},
-		{Labelled("spam"), State{Role: Junk}, 0, "spam", ""},
-		{Labelled("sent"), State{Role: Sent}, 0, "sent", ""},
+		{inbox, State{}, Kept, ""},
+		{inbox, State{Role: Drafts}, Nowhere, "drafts"},
+		{inbox, State{Role: Sent}, Sending, "sent mail"},
+		{junk, State{Unread: true}, Junked, ""},
+		{junk, State{Deleted: true}, Nowhere, "deleted"},
+		{Labelled("ham"), State{Role: Junk}, Nowhere, "junk, so not ham"},
+		{Labelled("spam"), State{Role: Junk}, Junked, ""},
+		{Labelled("sent"), State{Role: Sent}, Kept, ""},
 	} {
-		arrived := func() time.Time { return now.AddDate(0, 0, -c.days) }
-		if label, reason := (Policy{Learning: true, Now: now}).Label(c.folder, c.state, arrived); label != c.label || reason != c.reason {
-			t.Errorf("%+v: got %q, %q", c, label, reason)
+		if side, reason := (Policy{Learning: true}).Place(c.folder, c.state); side != c.side || reason != c.reason {
+			t.Errorf("%+v: got %v, %q", c, side, reason)
 		}
 	}
 }

@@ -1,10 +1,6 @@
 package account
 
-import (
-	"time"
-
-	"github.com/chaff/chaff/classifier"
-)
+import "time"
 
 // unreadGrace is how long unread mail may be spam that its owner has not seen.
 const unreadGrace = 7 * 24 * time.Hour
@@ -29,27 +25,36 @@ type Policy struct {
 	Now      time.Time // from which the age of unread mail is measured
 }
 
-// Label returns the label of a message, or the reason to leave it out. It calls
-// arrived only for unread mail in an account.
-func (p Policy) Label(f Folder, s State, arrived func() time.Time) (label, reason string) {
+// Place returns the side on which a message lies. Unless that is Kept or Junked, it
+// also returns the reason to leave the message out.
+func (p Policy) Place(f Folder, s State) (side Side, reason string) {
 	role, junk := f.Role.Child(s.Role), f.IsJunk(s)
 	switch {
 	case s.Deleted:
-		return "", "deleted"
+		return Nowhere, "deleted"
 	case !p.Learning:
-		return f.Label, ""
+	case role == Sent && f.InAccount:
+		return Sending, "sent mail"
 	case role >= Trash && role != f.Wanted:
-		return "", [...]string{Trash: "trash", Drafts: "drafts", Sent: "sent mail", Chats: "chats"}[role]
+		return Nowhere, [...]string{Trash: "trash", Drafts: "drafts", Sent: "sent mail", Chats: "chats"}[role]
 	case role == Suspect && (f.InAccount || f.Wanted == NotJunk):
-		return "", "its name suggests spam; to learn it, name it with Source{Label: spam} or Source{Label: ham}"
+		return Nowhere, "its name suggests spam; to learn it, name it with Source{Label: spam} or Source{Label: ham}"
 	case !f.InAccount && junk && f.Wanted != Junk:
-		return "", "junk, so not " + f.Label
-	case !f.InAccount:
-		return f.Label, ""
-	case junk:
-		return classifier.Spam, ""
-	case s.Unread && p.Now.Sub(arrived()) < unreadGrace:
-		return "", "unread and under a week old"
+		return Nowhere, "junk, so not " + f.Label
+	case junk || f.Wanted == Junk:
+		return Junked, ""
 	}
-	return classifier.Ham, ""
+	return Kept, ""
+}
+
+// UnreadReason returns why an unread message outside the junk folder is not yet
+// taken for ham, or "".
+func (p Policy) UnreadReason(doubted bool, arrived time.Time) string {
+	switch {
+	case doubted:
+		return "unread, and chaff called it spam or unsure"
+	case p.Now.Sub(arrived) < unreadGrace:
+		return "unread and under a week old"
+	}
+	return ""
 }

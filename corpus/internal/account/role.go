@@ -1,6 +1,6 @@
 // Package account interprets what mail programs record about a message: the
 // name of its folder, and its flags and labels. Its Policy says what
-// those teach. It does no I/O.
+// those teach, and what the user's acts do, which a Journal reveals. It does no I/O.
 package account
 
 import (

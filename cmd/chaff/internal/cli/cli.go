@@ -33,6 +33,8 @@ var commands = [...]struct {
 	{"explain", explainCommand},
 	{"filter", filterCommand},
 	{"forget", forgetCommand},
+	{"corrections", correctionsCommand},
+	{"report", reportCommand},
 	{"eval", evalCommand},
 	{"tune", tuneCommand},
 	{"info", infoCommand},
@@ -116,7 +118,9 @@ func Main(args []string) int {
 }
 
 // warn reports an error.
-func warn(err error) { note(withFlags(err.Error())) }
+func warn(err error) { warnWithFlags(err.Error()) }
+
+func warnWithFlags(warning string) { note(withFlags(warning)) }
 
 // withFlags rewords the library's advice, which names the field to set, so that
 // it names the flag that sets the field.

@@ -76,17 +76,18 @@ func (e *evaluation) check() error {
 	case e.scores != "" && e.scores == e.report:
 		return errors.New("--scores and --report name one file: give each its own")
 	}
-	return cmp.Or(e.checkOutput(e.scores), e.checkOutput(e.report))
+	inputs := slices.Concat(e.list, e.test.list)
+	return cmp.Or(checkOutput(e.scores, e.user.model, inputs...), checkOutput(e.report, e.user.model, inputs...))
 }
 
 // checkOutput refuses to overwrite the user's model or a source.
-func (e *evaluation) checkOutput(path string) error {
+func checkOutput(path, model string, inputs ...corpus.Source) error {
 	if path == "" || path == "-" {
 		return nil
 	}
-	model, _, _ := program.ModelPath(e.user.model) // a user with no home has no model there
+	model, _, _ = program.ModelPath(model) // a user with no home has no model there
 	if target, err := os.Stat(path); err == nil {
-		for _, source := range slices.Concat(e.list, e.test.list, []corpus.Source{{Path: model}}) {
+		for _, source := range append(inputs, corpus.Source{Path: model}) {
 			if info, err := os.Stat(source.Path); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
 				return fmt.Errorf("%s is your model or one of the sources: choose another file to write", path)
 			}

@@ -62,6 +62,14 @@ func explanationLines(source string, e classifier.Explanation) []string {
 	if e.Reason() != "" {
 		lines[0] += ", because " + e.Reason()
 	}
+	switch learned := printable(e.Learned.Label); {
+	case e.Learned.Corrected:
+		lines = append(lines, "The model has learned this very document as "+learned+", by a correction.")
+	case e.Learned.Presumed:
+		lines = append(lines, "The model has learned this very document as "+learned+", presumed from its folder.")
+	case learned != "":
+		lines = append(lines, "The model has learned this very document as "+learned+".")
+	}
 	if len(e.Probabilities()) < 2 {
 		return lines
 	}

@@ -75,16 +75,23 @@ func (s *sources) labelledFlags() []cli.Flag {
 // shows its progress, and prepares for bulk work once it is clear that this is
 // no run for one message.
 func (s *sources) read(kind tokenize.Kind, labelled bool) iter.Seq2[corpus.Document, error] {
+	return s.readWith(func(list []corpus.Source, options corpus.Options) iter.Seq2[corpus.Document, error] {
+		options.Kind, options.Labelled = kind, labelled
+		return corpus.Read(list, options)
+	})
+}
+
+// readWith is read, by a function that is like corpus.Read.
+func (s *sources) readWith(read func([]corpus.Source, corpus.Options) iter.Seq2[corpus.Document, error]) iter.Seq2[corpus.Document, error] {
 	list, options := s.list, s.options
 	if len(list) == 0 {
 		list = []corpus.Source{{Path: "-"}}
 	}
-	options.Kind, options.Labelled = kind, labelled
-	options.Warned = func(warning string) { note(withFlags(warning)) }
+	options.Warned = warnWithFlags
 	return func(yield func(corpus.Document, error) bool) {
 		progress := meter{hidden: s.quiet}
 		defer progress.clear()
-		for doc, err := range corpus.Read(list, options) {
+		for doc, err := range read(list, options) {
 			progress.tick()
 			if progress.count == bulkDocuments {
 				expectBulk(s.maxModelSize)

@@ -26,12 +26,10 @@ type trainer struct {
 	changes          classifier.Settings // as given by flags
 	dryRun, attached bool
 
-	settings classifier.Settings // of the model
-	classes  map[string]int      // that it holds already
-	batch    corpus.Batch
-	names    []string // of the batch's documents
-	label    string   // of the last
-	forwards bool     // the first has a message attached
+	classes  map[string]int // that the model holds already
+	batch    *corpus.Batch
+	label    string // of the last document
+	forwards bool   // the first has a message attached
 }
 
 func trainCommand() *cli.Command {
@@ -43,7 +41,8 @@ func trainCommand() *cli.Command {
 bare PATH brings its own labels: a mail account with a junk folder, a folder of
 class folders, a table, or an index file.
 
-Known documents change nothing, so training on a mailbox again is safe. Exactly
+Train on a mail account nightly: each message that you have moved into or out of
+junk since the last run is a correction. Known documents change nothing. Exactly
 one document, given as a file, as PATH:N or on standard input, is a correction:
 it is learned until its verdict holds, and no later batch relabels it. With
 settings and no PATH, only the settings change.
@@ -58,7 +57,7 @@ Examples:
 		Flags: slices.Concat(t.modelFlags.flags(), t.labelledFlags(), settingsFlags(&t.changes),
 			[]cli.Flag{
 				boolFlag("attached", "learn the messages that are attached to these, as when people forward spam", &t.attached),
-				boolFlag("dry-run", "only print what would be taken from where", &t.dryRun),
+				boolFlag("dry-run", "only print what would be taken from where, and what would be new or moved", &t.dryRun),
 				boolFlag("quiet", "print nothing but warnings and errors", &t.quiet),
 			}),
 		Action: func(*cli.Context) error { return t.run() },
@@ -66,25 +65,29 @@ Examples:
 }
 
 func (t *trainer) run() error {
+	path, isNamed, err := program.ModelPath(t.model)
+	if err != nil {
+		return err
+	}
 	file, err := t.open()
 	switch {
 	case err == nil:
 		var info models.Info
-		if info, err = file.Info(); err == nil {
-			t.classes = info.Documents
-			t.settings, err = info.Settings.Amend(t.changes)
-		}
+		info, err = file.Info()
+		t.classes = info.Documents
+	case errors.Is(err, fs.ErrNotExist) && t.base == "" && t.model != "":
+		err = checkFolder(t.model)
 	case errors.Is(err, fs.ErrNotExist) && t.base == "":
-		t.settings, err = t.changes, nil
-		if t.model != "" {
-			err = checkFolder(t.model)
-		}
+		err = nil
+	}
+	if err == nil {
+		t.batch, err = corpus.NewBatch(path, file, t.changes)
 	}
 	switch {
 	case err != nil:
 		return err
 	case len(t.list) == 0 && file != nil && t.changes != (classifier.Settings{}) && !t.dryRun:
-		return t.learn(file)
+		return t.learn()
 	case len(t.list) == 0:
 		return errNoSources
 	}
@@ -95,20 +98,20 @@ func (t *trainer) run() error {
 	case errors.As(err, new(exitCode)):
 		note("nothing was learned")
 	case err == nil && t.dryRun:
-		return t.say(append(lines, "Nothing was learned: this was a dry run.")...)
+		return t.rehearse(lines)
 	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection()):
 		err = t.say(lines...)
 	}
-	if err == nil && t.attached && len(t.names) == 0 {
+	if err == nil && t.attached && t.batch.Len() == 0 {
 		err = errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
 	}
-	if err == nil && file == nil {
-		file, err = t.create()
+	if err == nil && file == nil && !isNamed && t.batch.Len() > 0 {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err != nil {
 		return err
 	}
-	return t.learn(file)
+	return t.learn()
 }
 
 // say prints lines that are neither warnings nor errors.
@@ -122,13 +125,13 @@ func (t *trainer) say(lines ...string) error {
 // collect reads the sources into the batch, and says what came from where.
 func (t *trainer) collect() (lines []string, err error) {
 	overview := newOverview(&t.options)
-	t.maxModelSize = t.settings.MaxSize
-	docs := t.read(t.settings.Kind, true)
+	t.maxModelSize = t.batch.Settings().MaxSize
+	docs := t.readWith(t.batch.Read)
 	if t.attached {
-		docs = corpus.Attached(docs, t.options.Skipped)
+		docs = corpus.Attached(t.read(t.batch.Settings().Kind, true), t.options.Skipped)
 	}
-	err = t.batch.Collect(pastErrors(docs), t.settings, func(doc corpus.Document) error {
-		if len(t.names) == 0 && !t.attached {
+	err = t.batch.Collect(pastErrors(docs), func(doc corpus.Document) error {
+		if t.label == "" && !t.attached {
 			messages, tooLarge := mail.Attached(mail.Message{Data: doc.Data, Large: doc.Large})
 			t.forwards = len(messages) > 0 || tooLarge != nil
 		}
@@ -136,7 +139,7 @@ func (t *trainer) collect() (lines []string, err error) {
 			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
 		}
 		overview.add(origin{place: doc.Place, label: doc.Label}, 1)
-		t.label, t.names = doc.Label, append(t.names, doc.Source)
+		t.label = doc.Label
 		return nil
 	})
 	return overview.lines(), err
@@ -145,28 +148,17 @@ func (t *trainer) collect() (lines []string, err error) {
 // foreign reports whether a row would add a class to a mail model unasked, as
 // when --model is forgotten: that would spoil the user's filter.
 func (t *trainer) foreign(doc corpus.Document) bool {
-	return doc.Row && t.settings.Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
+	return doc.Row && t.batch.Settings().Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
 		t.classes[doc.Label] == 0 && doc.Label != classifier.Ham && doc.Label != classifier.Spam
 }
 
-func (t *trainer) create() (*models.File, error) {
-	path, named, err := program.ModelPath(t.model)
-	if err == nil && !named && len(t.names) > 0 {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t.batch.NewFile(path)
-}
-
-func (t *trainer) learn(file *models.File) error {
+func (t *trainer) learn() error {
 	const longBatch = 10_000
 	progress := meter{hidden: t.quiet}
-	if len(t.names) >= longBatch {
-		progress.show("learning " + plural(len(t.names), "document"))
+	if t.batch.Len() >= longBatch {
+		progress.show("learning " + plural(t.batch.Len(), "document"))
 	}
-	report, info, err := t.batch.Learn(file, t.changes)
+	report, info, err := t.batch.Learn()
 	progress.clear()
 	if err != nil {
 		return err
@@ -184,7 +176,7 @@ func (t *trainer) reportConflicts(conflicts []classifier.Conflict) {
 		if c.Label == "" {
 			outcome = "left out, since that is a tie"
 		}
-		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.names[c.Index], tally(c.Labels), outcome))
+		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.batch.Source(c.Index), tally(c.Labels), outcome))
 	}
 	if len(conflicts) > maxListed {
 		note(fmt.Sprintf("%d more were given under different labels", len(conflicts)-maxListed))
@@ -205,7 +197,16 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 			lines = append(lines, "It has a message attached. If that is the one meant, undo this with chaff forget, and train again with --attached.")
 		}
 	default:
-		lines = append(lines, fmt.Sprintf("Read %s: %s.", plural(len(t.names), "document"), counts))
+		lines = append(lines, fmt.Sprintf("Read %s: %s.", plural(t.batch.Len(), "document"), counts))
+	}
+	if n := t.batch.Moves(); n > 0 {
+		lines = append(lines, fmt.Sprintf("Took %s into or out of junk as corrections.", plural(n, "move")))
+	}
+	if r.Withdrawn > 0 {
+		lines = append(lines, fmt.Sprintf("Withdrew %s whose label was only presumed.", plural(r.Withdrawn, "message")))
+	}
+	if r.Outweighed > 0 {
+		lines = append(lines, fmt.Sprintf("Left out %s in junk from senders that you have written to or rescued.", plural(r.Outweighed, "message")))
 	}
 	if r.Kept > 0 {
 		lines = append(lines, fmt.Sprintf("%s kept the label that a correction gave.", plural(r.Kept, "document")))

@@ -1,0 +1,207 @@
+package account
+
+import (
+	"slices"
+	"time"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// This file compares one look at an account with its journal. What the user did
+// is trusted; where a message merely lies is only presumed to be right.
+
+// A Side is as much of a message's place as matters. Sides can be combined as bits.
+type Side uint8
+
+// The sides.
+const (
+	Nowhere Side = 0 // deleted, or in a folder that is left out
+	Kept    Side = 1
+	Junked  Side = 2
+	Sending Side = 4 // in the folder of sent mail
+)
+
+// Label returns the class of the mail on a side.
+func (s Side) Label() string {
+	if s == Junked {
+		return classifier.Spam
+	}
+	return classifier.Ham
+}
+
+// A Sighting is a copy that a look has found.
+type Sighting struct {
+	*Entry
+	Key    Key
+	Lies   Side
+	Unread bool
+	Told   bool              // its folder was given under a label
+	Memory classifier.Memory // what the model has of it
+
+	Lesson Lesson // filled in by Decide
+}
+
+// An Act is what is done with a sighting.
+type Act uint8
+
+// The acts. Those from Presume on need the message.
+const (
+	Skip     Act = iota // it teaches nothing, for a Reason
+	Hold                // the model has it as it should, or has declined it
+	Presume             // its label is that of its folder
+	Tell                // there is a sign that the user chose that
+	Correct             // the user moved it
+	NoteSent            // the user wrote it
+)
+
+// A Lesson is what a sighting teaches.
+type Lesson struct {
+	Act           Act
+	Label, Reason string
+	Spare         bool // the user seems to have rescued it before chaff looked
+	Withdraw      bool // it should never have been presumed ham
+}
+
+// SentReason is why sent mail is not learned as documents.
+const SentReason = "sent mail, which teaches only whom you write to"
+
+// A look is what one scan shows of the whole account.
+type look struct {
+	Policy
+	first          bool
+	copies         map[*Entry]Side
+	messages       map[tokenize.Identity]Side
+	filed, unfiled int // messages that were stamped as spam, by where they arrived
+}
+
+// minFiled is how many stamped messages show whether the user has a rule that files spam.
+const minFiled = 5
+
+// Decide fills in the lesson of each sighting. It returns the messages that were
+// only presumed to be ham, that chaff had doubted, and that have now been deleted.
+func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
+	l := look{Policy: p, first: !j.Looked, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
+	for _, s := range seen {
+		l.messages[s.Identity] |= s.Lies &^ Sending
+	}
+	for _, e := range j.entries {
+		side := e.Side
+		if side == Nowhere {
+			side = l.copies[e]
+		}
+		switch {
+		case !e.Stamped || e.Said != Spam:
+		case side == Junked != e.Moved:
+			l.filed++
+		default:
+			l.unfiled++
+		}
+		if e.Gone == 0 && l.messages[e.Identity] == Nowhere && e.Side == Kept && e.Doubted() {
+			withdrawn = append(withdrawn, e.Identity)
+		}
+	}
+	for _, s := range seen {
+		s.Lesson = l.lesson(s)
+	}
+	return withdrawn
+}
+
+// sidesOf returns the sides on which each copy lies, sent mail aside.
+func sidesOf(seen []*Sighting) map[*Entry]Side {
+	sides := make(map[*Entry]Side, len(seen))
+	for _, s := range seen {
+		sides[s.Entry] |= s.Lies &^ Sending
+	}
+	return sides
+}
+
+// userMoved reports whether a copy that now lies on these sides was moved by the user.
+func (e *Entry) userMoved(now Side) bool {
+	return e.Side|now == Kept|Junked && e.Side != Nowhere && now != Kept|Junked && !e.Filing
+}
+
+// IsChosen reports whether there is a sign that the user put a message where it lies:
+// chaff has seen it move, or it lies in junk though stamped as ham.
+func (s *Sighting) IsChosen() bool {
+	return s.userMoved(s.Lies) || s.Moved && s.Side == s.Lies || s.Lies == Junked && s.Stamped && s.Said == Ham
+}
+
+func (l *look) lesson(s *Sighting) Lesson {
+	label, has := s.Lies.Label(), s.Memory
+	switch {
+	case s.Lies == Sending && (has.Sent || has.Forgotten || s.Declined):
+		return Lesson{Reason: SentReason}
+	case s.Lies == Sending:
+		return Lesson{Act: NoteSent, Reason: SentReason}
+	case s.userMoved(l.copies[s.Entry]):
+		return Lesson{Act: Correct, Label: label}
+	case has.Forgotten:
+		return Lesson{Reason: "you told chaff to forget it"}
+	case s.Moved && s.Side == s.Lies && !has.Corrected && !s.Declined: // the model is from a backup
+		return Lesson{Act: Correct, Label: label}
+	case has.Corrected:
+	case l.messages[s.Identity] != s.Lies:
+		return Lesson{Reason: "it lies both in the junk folder and outside it"}
+	case s.Lies == Kept && !s.Told && s.Unread:
+		if reason := l.UnreadReason(s.Doubted(), time.Unix(s.Arrived, 0)); reason != "" {
+			return Lesson{Reason: reason, Withdraw: s.Side == Nowhere && s.Stamped && s.Doubted()}
+		}
+	case s.Lies == Kept && !s.Told && s.Stamped && s.Said == Spam && l.unfiled >= minFiled && l.unfiled > l.filed:
+		return Lesson{Reason: "stamped as spam, and no rule seems to file such mail"}
+	}
+
+	lesson := Lesson{Act: Presume, Label: label}
+	if s.Told || s.IsChosen() {
+		lesson.Act = Tell
+	}
+	// A message that still lies where it did says nothing against a later word of the user's.
+	isNews := s.Told || s.Side != s.Lies && (has.Presumed || l.first)
+	switch {
+	case has.Label == "" && !s.Declined:
+		lesson.Spare = s.Lies == Kept && s.Stamped && s.Said == Spam && l.filed >= minFiled
+		return lesson
+	case has.Label != "" && has.Label != label && !has.Corrected && isNews:
+		return lesson
+	case has.Outdated:
+		return Lesson{Act: Presume, Label: has.Label}
+	}
+	return Lesson{Act: Hold, Label: label}
+}
+
+// keepGone is how long an entry outlives its message, which may come back from the trash.
+const keepGone = 60 * 24 * time.Hour
+
+// Record brings a journal up to date with the sightings of a look.
+func (p Policy) Record(j *Journal, seen []*Sighting) {
+	now, sides := p.Now.Unix(), sidesOf(seen)
+	j.Looked, j.links = true, nil
+	for _, s := range seen {
+		if s.Key != 0 {
+			j.links = append(j.links, link{s.Key, s.Entry})
+		}
+	}
+	for _, e := range j.entries {
+		side, found := sides[e]
+		switch {
+		case found:
+			e.Gone = 0
+		case e.Gone == 0:
+			e.Gone = now
+		}
+		if (side == Kept || side == Junked) && side != e.Side {
+			e.Moved, e.Side, e.Filing = e.userMoved(side), side, e.Filing && side == Kept
+		}
+	}
+	j.entries = slices.DeleteFunc(j.entries, func(e *Entry) bool { return e.Gone != 0 && p.Now.Sub(time.Unix(e.Gone, 0)) > keepGone })
+}
+
+// SetMaxSize notes the model's size cap. Under another, it may keep what it declined.
+func (j *Journal) SetMaxSize(size int64) {
+	if size != j.MaxSize {
+		j.MaxSize = size
+		for _, e := range j.entries {
+			e.Declined = false
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package corpus
+
+import (
+	"errors"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// Learn changes the model's settings and learns the batch, in one update that
+// creates the model if need be. It also describes the model as that leaves it.
+func (b *Batch) Learn() (report classifier.Report, info classifier.Info, err error) {
+	err = b.withFile(func(file *models.File) error {
+		return file.Update(func(m *classifier.Model) error {
+			if report, err = b.teach(m); err != nil {
+				return err
+			}
+			info = m.Info()
+			return b.noteDeclined(m)
+		})
+	})
+	// If this is cut off, the next run sees the same moves, and they change nothing more.
+	for _, v := range b.accounts.inOrder() {
+		if err == nil && v.file != nil {
+			err = v.file.Save(v.journal.Encode())
+		}
+	}
+	if err != nil {
+		return classifier.Report{}, classifier.Info{}, err
+	}
+	return report, info, nil
+}
+
+// withFile calls use with the model's file, which may not exist yet.
+func (b *Batch) withFile(use func(*models.File) error) error {
+	if b.file != nil {
+		return use(b.file)
+	}
+	if b.Len() == 0 {
+		return errors.New("there are no documents at those paths, so no model was created")
+	}
+	file, err := models.OpenOrNew(b.path, b.settings)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(file), file.Close())
+}
+
+func (b *Batch) teach(m *classifier.Model) (report classifier.Report, err error) {
+	configured, err := m.Configure(b.changes)
+	switch {
+	case err != nil || b.batch == nil:
+	case b.IsCorrection():
+		report, err = m.Learn(b.lone.label, classifier.Document{Digest: b.lone.digest})
+	default:
+		report, err = m.Train(b.batch)
+	}
+	report.Known, report.Kept = report.Known+b.known, report.Kept+b.kept
+	report.Dropped += configured.Dropped
+	for _, c := range b.corrections {
+		if err != nil {
+			break
+		}
+		var r classifier.Report
+		r, err = m.Learn(c.label, classifier.Document{Digest: c.digest})
+		report.New, report.Known, report.Moved = report.New+r.New, report.Known+r.Known, report.Moved+r.Moved
+		report.Withdrawn, report.Dropped = report.Withdrawn+r.Withdrawn, report.Dropped+r.Dropped
+	}
+	return report, err
+}
+
+// A Change is a document to which a batch gives a new label.
+type Change struct {
+	Source, Place string
+	From, To      string // its labels; From is empty if it is new
+	Correction    bool
+}
+
+// Try is Learn, except that nothing is saved. It lists the changes.
+func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
+	err = b.withFile(func(file *models.File) error {
+		return file.Try(func(m *classifier.Model) error {
+			members := append(b.corrections, b.added...)
+			before := map[tokenize.Identity]classifier.Memory{}
+			for _, d := range members {
+				if before[d.identity], err = recall(m, d.identity); err != nil {
+					return err
+				}
+			}
+			if report, err = b.teach(m); err != nil {
+				return err
+			}
+			for _, d := range members {
+				now, err := recall(m, d.identity)
+				if err != nil {
+					return err
+				}
+				if was := before[d.identity]; now.Label == d.label && (now.Label != was.Label || now.Corrected != was.Corrected) {
+					changes = append(changes, Change{d.source, d.place, was.Label, now.Label, now.Corrected})
+					before[d.identity] = now
+				}
+			}
+			return nil
+		})
+	})
+	return report, changes, err
+}
+
+// standIn returns a document that stands for another where only its identity matters.
+func standIn(settings classifier.Settings, id tokenize.Identity) classifier.Document {
+	reading := tokenize.Settings{Kind: settings.Kind, Textbook: settings.Method == classifier.Textbook, Language: settings.Language}
+	return classifier.Document{Digest: &tokenize.Digest{Identity: id, Settings: reading}}
+}
+
+// recall is Model.Recall for an identity, and for a model that may be nil.
+func recall(m *classifier.Model, id tokenize.Identity) (classifier.Memory, error) {
+	if m == nil {
+		return classifier.Memory{}, nil
+	}
+	return m.Recall(standIn(m.Settings(), id))
+}

@@ -1,0 +1,96 @@
+package corpus
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/corpus/internal/account"
+)
+
+// A folder of spam under a harmless name spoils a model. It is learned all the same,
+// since wanted receipts look like spam to a model that has not met any.
+
+// How many of a folder's new messages are judged, at least and at most, and from how
+// many of each class a judge is made where there is no model.
+const minSample, maxSample, judgeSize = 10, 40, 200
+
+// warnOfSpamLikeFolders warns of each folder in which most new ham looks like spam
+// to the judge or, if that is nil, beside the inbox and the junk.
+func (b *Batch) warnOfSpamLikeFolders(v *survey, judge *classifier.Model) error {
+	var places []string
+	var junk []*sighting
+	ham, inbox := map[string][]*sighting{}, ""
+	for _, s := range v.seen {
+		switch {
+		case s.Lesson.Act != account.Presume && s.Lesson.Act != account.Tell:
+		case s.Lies == account.Junked:
+			junk = append(junk, s)
+		case !s.Told && s.Memory.Label == "":
+			if ham[s.Place] == nil {
+				places = append(places, s.Place)
+				if inbox == "" || s.isInInbox() {
+					inbox = s.Place
+				}
+			}
+			ham[s.Place] = append(ham[s.Place], s)
+		}
+	}
+	if b.opts.Warned == nil || judge == nil && len(places) < 2 {
+		return nil
+	}
+	var err error
+	if judge == nil {
+		if judge, err = b.judgeFrom(ham[inbox], junk); err != nil {
+			return err
+		}
+		delete(ham, inbox)
+	}
+	for _, place := range places {
+		judged, likeSpam := 0, 0
+		err = cmp.Or(err, b.sample(ham[place], maxSample, func(_ string, doc classifier.Document) error {
+			r, err := judge.Classify(doc)
+			judged++
+			if r.Label == classifier.Spam {
+				likeSpam++
+			}
+			return err
+		}))
+		if judged >= minSample && 2*likeSpam > judged && judge.Info().NotReady == "" {
+			b.opts.Warned(fmt.Sprintf("%s: most of its new mail looks like spam, and is learned as ham; if it is spam, "+
+				"move it to the junk folder or name it with Source{Label: spam}", place))
+		}
+	}
+	return err
+}
+
+func (s *sighting) isInInbox() bool { return s.folder.Role.Child(s.state.Role) == account.Inbox }
+
+// judgeFrom returns a small model of some ham and spam.
+func (b *Batch) judgeFrom(ham, junk []*sighting) (*classifier.Model, error) {
+	judge, err := classifier.New(b.settings)
+	if err != nil {
+		return nil, err
+	}
+	batch := judge.NewBatch()
+	if err = cmp.Or(b.sample(ham, judgeSize, batch.Add), b.sample(junk, judgeSize, batch.Add)); err == nil {
+		_, err = judge.Train(batch)
+	}
+	return judge, err
+}
+
+// sample calls use with at most n of the sightings, evenly spread.
+func (b *Batch) sample(all []*sighting, n int, use func(label string, doc classifier.Document) error) error {
+	n = min(n, len(all))
+	for i := range n {
+		s := all[i*len(all)/n]
+		digest, err := b.digestOf(s)
+		if err == nil {
+			err = use(s.Lesson.Label, classifier.Document{Digest: digest})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package corpus
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// This file turns what the policy makes of a survey into the content of a batch.
+
+// keep takes what may be needed of an account's message that has been read.
+func (b *Batch) keep(doc Document, digest *tokenize.Digest, judge *classifier.Model) (err error) {
+	s, h := doc.sighting, doc.header()
+	if s.Entry == nil {
+		if err := s.identify(doc, h, digest, judge); err != nil {
+			return err
+		}
+	}
+	if list := h.ListAddress(); list != nil {
+		b.batch.AddList(string(list))
+	}
+	s.digest = digest
+	if s.Lies == account.Sending {
+		digest.Packed = nil
+		return b.batch.AddSent(doc.Document)
+	}
+	s.packedAt = b.readings.Size()
+	s.packedSize, err = b.readings.Write(digest.Packed)
+	digest.Packed = nil
+	return err
+}
+
+// digestOf returns the digest that keep took.
+func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
+	digest := *s.digest
+	digest.Packed = make([]byte, s.packedSize)
+	if n, err := b.readings.ReadAt(digest.Packed, s.packedAt); n < s.packedSize {
+		return nil, err
+	}
+	return &digest, nil
+}
+
+// study adds the lessons of a survey to the batch, and brings its journal up to date
+// in memory. The model is nil if there is none yet.
+func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) error) (err error) {
+	for _, s := range v.seen {
+		if s.Memory, err = recall(model, s.Identity); err != nil {
+			return err
+		}
+	}
+	v.journal.SetMaxSize(b.settings.MaxSize)
+	policy := b.opts.policy()
+	for _, id := range policy.Decide(v.journal, v.sightings()) {
+		err = cmp.Or(err, b.batch.Withdraw(standIn(b.settings, id)))
+	}
+	if err != nil {
+		return err
+	}
+	err = b.digest(v.unread(), func(doc Document, digest *tokenize.Digest) error { return b.keep(doc, digest, nil) })
+	if err != nil {
+		return err
+	}
+	v.seen = slices.DeleteFunc(v.seen, (*sighting).lacksContent) // they have moved on, so the next look finds them
+
+	var skips skips
+	for _, s := range v.seen {
+		if s.Lesson.Reason != "" {
+			skips.add(s.Place, s.Lesson.Reason)
+		} else {
+			err = check(Document{Source: s.Source, Place: s.Place, Label: s.Lesson.Label})
+		}
+		if err = cmp.Or(err, b.apply(s)); err != nil {
+			return fmt.Errorf("%s: %w", s.Source, err)
+		}
+	}
+	skips.report(b.opts.Skipped)
+	policy.Record(v.journal, v.sightings())
+	return b.warnOfSpamLikeFolders(v, readyOrNil(model))
+}
+
+func (s *sighting) lacksContent() bool { return s.Lesson.Act >= account.Presume && s.digest == nil }
+
+// unread yields the messages that the journal knew, and that have a lesson after all.
+func (v *survey) unread() iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		for _, s := range v.seen {
+			if !s.lacksContent() {
+				continue
+			}
+			d, err := s.opened()
+			if errors.Is(err, fs.ErrNotExist) || errors.As(err, new(unfit)) {
+				continue
+			}
+			d.sighting = s
+			if !yield(d, err) {
+				return
+			}
+		}
+	}
+}
+
+// apply adds one lesson.
+func (b *Batch) apply(s *sighting) error {
+	lesson := s.Lesson
+	switch {
+	case lesson.Withdraw:
+		return b.batch.Withdraw(standIn(b.settings, s.Identity))
+	case lesson.Act == account.Hold && s.Memory.Corrected && s.Memory.Label != lesson.Label:
+		b.kept++
+		return nil
+	case lesson.Act == account.Hold:
+		b.known++
+		return nil
+	case lesson.Act == account.Skip || lesson.Act == account.NoteSent:
+		return nil
+	}
+	digest, err := b.digestOf(s)
+	if err != nil {
+		return err
+	}
+	m, doc := member{source: s.Source, place: s.Place, label: lesson.Label, identity: s.Identity}, classifier.Document{Digest: digest}
+	if lesson.Act == account.Correct {
+		m.digest = digest
+		b.corrections = append(b.corrections, m)
+		return nil
+	}
+	b.added = append(b.added, m)
+	if lesson.Spare {
+		err = b.batch.Spare(doc)
+	}
+	if lesson.Act == account.Tell {
+		return cmp.Or(err, b.batch.Add(m.label, doc))
+	}
+	return cmp.Or(err, b.batch.Presume(m.label, doc))
+}
+
+// noteDeclined marks what the model was taught and did not keep, so that it is not
+// read again at every look.
+func (b *Batch) noteDeclined(m *classifier.Model) error {
+	for _, v := range b.accounts {
+		for _, s := range v.seen {
+			if s.Lesson.Act < account.Presume {
+				continue
+			}
+			memory, err := recall(m, s.Identity)
+			if err != nil {
+				return err
+			}
+			s.Declined = memory.Label == "" && !memory.Sent
+		}
+	}
+	return nil
+}

@@ -1,0 +1,192 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// A survey is one look at a mail account. It finds each message's entry in the
+// account's journal, and reads only those that the journal does not know.
+type survey struct {
+	file    *models.Companion // nil if there is no lasting name to keep a journal under
+	journal *account.Journal
+	seen    []*sighting
+
+	// picks, if it is not nil, chooses the messages to read in place of the journal.
+	picks func(item, account.Side) bool
+}
+
+// A sighting is an account.Sighting, and the way to its message.
+type sighting struct {
+	account.Sighting
+	item
+	survey *survey
+
+	digest     *tokenize.Digest // nil unless it has been read; its Packed is in the batch's spool
+	packedAt   int64
+	packedSize int
+}
+
+// surveys are those of the sources that may be accounts, by their real paths.
+type surveys map[string]*survey
+
+// openSurveys reads the journals of the model at path, and holds them until they
+// are saved or closed. A new model starts with none, whatever its forerunner left.
+func openSurveys(path string, isNew bool, sources []Source, warned func(string)) (surveys, error) {
+	all := surveys{}
+	for _, s := range sources {
+		if s.Label == "" {
+			all[s.name()] = &survey{journal: new(account.Journal)}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) { // one order, so that two runs cannot wait for each other
+		if name == stdinPath {
+			continue
+		}
+		v, journalPath := all[name], fmt.Sprintf("%s.%08x.journal", path, uint32(xxhash.Sum64String(name)))
+		var err error
+		if v.file, err = models.OpenCompanion(journalPath); err != nil {
+			all.close()
+			return nil, err
+		}
+		if isNew {
+			continue
+		}
+		if v.journal, err = account.DecodeJournal(v.file.Data); err != nil && warned != nil {
+			warned(fmt.Sprintf("%s: %v, so moves since the last run are not seen as corrections", journalPath, err))
+		}
+	}
+	return all, nil
+}
+
+func (all surveys) close() {
+	for _, v := range all {
+		if v.file != nil {
+			v.file.Close()
+		}
+	}
+}
+
+// inOrder returns the surveys that have found any mail, or had found some before.
+func (all surveys) inOrder() (found []*survey) {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if v := all[name]; len(v.seen) > 0 || v.journal.Looked {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// of returns the survey of a source, or of the account in which it is a folder of
+// ham or of spam, or nil.
+func (all surveys) of(s Source) *survey {
+	if len(all) == 0 {
+		return nil
+	}
+	name := s.name()
+	if s.Label == "" {
+		return all[name]
+	}
+	if label := NormalLabel(s.Label); label != classifier.Ham && label != classifier.Spam {
+		return nil
+	}
+	for root := filepath.Dir(name); root != filepath.Dir(root); root = filepath.Dir(root) {
+		if v := all[root]; v != nil {
+			if l, err := list(root); err == nil && l.isAccount() {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+// name returns the one name of a source, however it was given.
+func (s Source) name() string {
+	if s.Path == stdinPath {
+		return s.Path
+	}
+	return realPath(s.Path)
+}
+
+// keyOf returns the key for a name, and the numbers that tell its bearers apart.
+func keyOf(name string, a, b int64) account.Key {
+	return account.Key(xxhash.Sum64(binary.AppendVarint(binary.AppendVarint([]byte(name), a), b)))
+}
+
+// see takes note of a message, and passes it on if it has to be read.
+func (v *survey) see(it item, side account.Side, pass func(Document) error) error {
+	if v.picks != nil && !v.picks(it, side) {
+		return it.Close()
+	}
+	s := &sighting{item: it, survey: v}
+	s.Lies, s.Unread, s.Told = side, it.state.Unread, it.folder.Label == classifier.Ham
+	if it.key != nil && v.picks == nil {
+		s.Key = it.key()
+	}
+	if s.Entry = v.journal.Keyed(s.Key); s.Entry != nil {
+		v.seen = append(v.seen, s)
+		return nil
+	}
+	d, err := it.opened()
+	if err != nil {
+		return err
+	}
+	s.Document = Document{Source: it.Source, Place: it.Place} // so that its bytes can be freed
+	v.seen, d.sighting = append(v.seen, s), s
+	return pass(d)
+}
+
+// identify finds the entry of a message that has been read. For a new one it
+// records what chaff said: by its stamp, or else now, if judge is not nil and has
+// not learned it.
+func (s *sighting) identify(doc Document, h *mail.Header, digest *tokenize.Digest, judge *classifier.Model) error {
+	delivery := bytes.Join(bytes.Fields(h.Get("received")), nil) // stores may fold it anew
+	entry, isNew := s.survey.journal.Entry(account.Copy{Identity: digest.Identity, Delivery: xxhash.Sum64(delivery)})
+	s.Entry = entry
+	if !isNew {
+		return nil
+	}
+	s.Arrived = s.arrival(doc).Unix()
+	s.Said, s.Tenths = stampOf(h)
+	s.Stamped = s.Said != account.Unjudged
+	if s.Stamped || judge == nil || s.Lies == account.Sending {
+		return nil
+	}
+	digested := classifier.Document{Digest: digest}
+	memory, err := judge.Recall(digested)
+	if err != nil || memory.Label != "" {
+		return err
+	}
+	j, err := spam.Judge(judge, digested)
+	s.Said, s.Tenths = account.VerdictNamed(j.Verdict), int16(math.Round(10*j.Points))
+	return err
+}
+
+// stampOf returns the verdict and score in a header.
+func stampOf(h *mail.Header) (said account.Verdict, tenths int16) {
+	verdict, tenths := h.Stamped()
+	return account.VerdictNamed(verdict), tenths
+}
+
+// sightings returns the survey's sightings as the policy takes them.
+func (v *survey) sightings() []*account.Sighting {
+	all := make([]*account.Sighting, len(v.seen))
+	for i, s := range v.seen {
+		all[i] = &s.Sighting
+	}
+	return all
+}
