@@ -19,12 +19,13 @@ import (
 // mail, a rule files its spam, the user acts, and at night chaff trains on the account.
 
 const (
-	monthDays            = 28
-	firstHam, firstSpam  = 500, 200 // that the account holds at the start
-	dailyHam, dailySpam  = 30, 10
-	hamLeftUnread        = 0.15
-	inbox, junk, nowhere = "INBOX", "Junk", ""
+	monthDays     = 28
+	dailyRecent   = 10 // spam a day, where it is today's
+	hamLeftUnread = 0.15
 )
+
+// The folders.
+const inbox, junk, nowhere = "INBOX", "Junk", ""
 
 // A letter is a message in the account.
 type letter struct {
@@ -43,7 +44,8 @@ type mailbox interface {
 	source() corpus.Source
 }
 
-// A user acts on each letter once: on the day that it came, or on the next.
+// A user acts on a letter on the day that it came or on the next, and then each day
+// until they leave it as it is.
 type user struct {
 	name string
 	act  func(l *letter) (folder string, read bool)
@@ -71,6 +73,12 @@ func users() []user {
 			}
 			return l.folder, false
 		}},
+		{"The same, a day after reading", func(l *letter) (string, bool) {
+			if l.read {
+				return nowhere, true
+			}
+			return l.folder, l.folder == inbox
+		}},
 	}
 }
 
@@ -89,23 +97,24 @@ func byDate(docs []corpus.Document) []corpus.Document {
 	return docs
 }
 
-// posts returns some runs of SpamAssassin by date, each starting at another place.
-// If recent, the month's spam is today's, and so of a kind that is new to the model.
-func posts(n int, recent bool) (all []post) {
+// posts returns two months of SpamAssassin, as its mail came, after all that came
+// before. If recent, their spam is today's, and so of kinds that are new to the model.
+func posts(recent bool) (all []post) {
 	docs := byDate(load("spamassassin/index"))
-	fresh := byDate(only(spam, slices.Concat(load("today/index-server"), load("today/index-narrow"))))
-	for seed := range n {
-		run := func(docs []corpus.Document, size int) []corpus.Document {
-			return docs[(len(docs)-size)*seed/max(1, n-1):][:size]
+	fresh := byDate(only(spam, slices.Concat(load("today/index-server"), load("today/index-narrow"), load("today/index-familiar"))))
+	fresh = fresh[len(fresh)-2*monthDays*dailyRecent:]
+	for _, start := range []time.Time{time.Date(2002, 8, 19, 0, 0, 0, 0, time.UTC), time.Date(2002, 9, 2, 0, 0, 0, 0, time.UTC)} {
+		var p post
+		for _, d := range docs {
+			switch day := int(d.Date().Sub(start).Hours() / 24); {
+			case d.Date().Before(start):
+				p.first = append(p.first, d)
+			case day < monthDays && (d.Label == ham || !recent):
+				p.days[day] = append(p.days[day], d)
+			}
 		}
-		wanted, unwanted := run(only(ham, docs), firstHam+monthDays*dailyHam), run(only(spam, docs), firstSpam+monthDays*dailySpam)
-		p := post{first: slices.Concat(wanted[:firstHam], unwanted[:firstSpam])}
-		wanted, unwanted = wanted[firstHam:], unwanted[firstSpam:]
-		if recent {
-			unwanted = run(fresh, len(unwanted))
-		}
-		for day := range p.days {
-			p.days[day] = slices.Concat(wanted[day*dailyHam:][:dailyHam], unwanted[day*dailySpam:][:dailySpam])
+		for day := 0; recent && day < monthDays; day++ {
+			p.days[day], fresh = append(p.days[day], fresh[:dailyRecent]...), fresh[dailyRecent:]
 		}
 		all = append(all, p)
 	}
@@ -113,10 +122,10 @@ func posts(n int, recent bool) (all []post) {
 }
 
 // A tally counts mistakes: in the whole month, and in its fourth week.
-type tally struct{ lost, missed, lastLost, lastMissed int }
+type tally struct{ lost, missed, lastLost, lastMissed, lastSpam int }
 
 func (t tally) plus(u tally) tally {
-	return tally{t.lost + u.lost, t.missed + u.missed, t.lastLost + u.lastLost, t.lastMissed + u.lastMissed}
+	return tally{t.lost + u.lost, t.missed + u.missed, t.lastLost + u.lastLost, t.lastMissed + u.lastMissed, t.lastSpam + u.lastSpam}
 }
 
 // live simulates a month, with a model in the given folder. Without a user there is
@@ -153,8 +162,12 @@ func live(p post, u *user, box mailbox, folder string) (t tally) {
 		now = now.AddDate(0, 0, 1)
 		if u != nil {
 			for _, l := range due {
-				folder, read := u.act(l)
-				box.put(l, folder, read)
+				if folder, read := u.act(l); folder != l.folder || read != l.read {
+					box.put(l, folder, read)
+					if folder != nowhere {
+						waiting = append(waiting, l)
+					}
+				}
 			}
 			train()
 		}
@@ -171,6 +184,9 @@ func mistake(isHam, caught bool, day int) (t tally) {
 	}
 	if day >= monthDays-7 {
 		t.lastLost, t.lastMissed = t.lost, t.missed
+		if !isHam {
+			t.lastSpam = 1
+		}
 	}
 	return t
 }
@@ -219,15 +235,13 @@ func (w *workshop) lived(all []post, u *user) (t tally) {
 	return t
 }
 
-const monthRuns = 4
-
 func month(w *workshop) {
-	old, recent := posts(monthRuns, false), posts(monthRuns, true)
+	old, recent := posts(false), posts(true)
 	heading("Ham lost / spam missed", "Month", "Week four", "Month, recent spam", "Week four, recent spam")
 	show := func(name string, u *user) {
 		cells := []string{name}
 		for _, t := range []tally{w.lived(old, u), w.lived(recent, u)} {
-			cells = append(cells, fmt.Sprintf("%d / %d", t.lost, t.missed), fmt.Sprintf("%d / %d", t.lastLost, t.lastMissed))
+			cells = append(cells, fmt.Sprintf("%d / %d", t.lost, t.missed), fmt.Sprintf("%d / %d of %d", t.lastLost, t.lastMissed, t.lastSpam))
 		}
 		row(cells...)
 	}

@@ -1,7 +1,10 @@
 package corpus
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/models"
@@ -58,6 +61,10 @@ func (b *Batch) teach(m *classifier.Model) (report classifier.Report, err error)
 	}
 	report.Known, report.Kept = report.Known+b.known, report.Kept+b.kept
 	report.Dropped += configured.Dropped
+	// The order of the moves is unknown. Rescues come last, and so have the last word.
+	slices.SortFunc(b.corrections, func(a, b member) int {
+		return cmp.Or(cmp.Compare(b.label, a.label), bytes.Compare(a.identity[:], b.identity[:]))
+	})
 	for _, c := range b.corrections {
 		if err != nil {
 			break
@@ -81,7 +88,7 @@ type Change struct {
 func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
 	err = b.withFile(func(file *models.File) error {
 		return file.Try(func(m *classifier.Model) error {
-			members := append(b.corrections, b.added...)
+			members := slices.Concat(b.corrections, b.added)
 			before := map[tokenize.Identity]classifier.Memory{}
 			for _, d := range members {
 				if before[d.identity], err = recall(m, d.identity); err != nil {

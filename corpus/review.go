@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -31,6 +32,8 @@ type Arrival struct {
 	Unread bool `json:"-"`
 }
 
+var errNoAccount = errors.New("is no mail account; give the folder that holds the inbox and the junk folder")
+
 // Arrivals returns the mail that has come to an account since a time, but for what
 // was deleted from outside the junk folder. The model at path is open as file,
 // which is nil if there is none. Nothing is changed.
@@ -54,7 +57,7 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 		return b.digest(read([]Source{source}, opts, b.accounts), func(doc Document, digest *tokenize.Digest) error {
 			s, h := doc.sighting, doc.header()
 			if s == nil {
-				return errors.New("is not in a mail account, which has an inbox and a junk folder")
+				return errNoAccount
 			}
 			if err := s.identify(doc, h, digest, judge); err != nil || listed[s.Entry] {
 				return err
@@ -64,6 +67,9 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 			return err
 		})
 	})
+	if errors.Is(err, errNoAccount) || errors.Is(err, errUnlabelled) {
+		return nil, fmt.Errorf("%s: %w", displayName(source.Path), errNoAccount)
+	}
 	for e := range v.journal.Entries() {
 		if !listed[e] && e.Side == account.Junked && e.Arrived >= since.Unix() {
 			arrivals = append(arrivals, Arrival{Arrived: time.Unix(e.Arrived, 0), Verdict: e.Said.String(), Score: float64(e.Tenths) / 10, Junked: true})

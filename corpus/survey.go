@@ -84,7 +84,7 @@ func (all surveys) close() {
 // inOrder returns the surveys that have found any mail, or had found some before.
 func (all surveys) inOrder() (found []*survey) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if v := all[name]; len(v.seen) > 0 || v.journal.Looked {
+		if v := all[name]; len(v.seen) > 0 || v.journal.Looks > 0 {
 			found = append(found, v)
 		}
 	}
@@ -162,8 +162,8 @@ func (s *sighting) identify(doc Document, h *mail.Header, digest *tokenize.Diges
 	}
 	s.Arrived = s.arrival(doc).Unix()
 	s.Said, s.Tenths = stampOf(h)
-	s.Stamped = s.Said != account.Unjudged
-	if s.Stamped || judge == nil || s.Lies == account.Sending {
+	s.Acted = s.Said != account.Unjudged
+	if s.Acted || judge == nil || s.Lies == account.Sending {
 		return nil
 	}
 	digested := classifier.Document{Digest: digest}

@@ -25,9 +25,9 @@ type Journal struct {
 
 // A Preamble is what a journal says of the whole account.
 type Preamble struct {
-	MaxSize int64 // the model's size cap, under which entries were Declined
-	Looked  bool  // there has been a look
-	Watched bool  // a watcher has looked, so what comes now is new to it
+	MaxSize int64  // the model's size cap, under which entries were Declined
+	Looks   uint32 // the first, and those since that found new mail
+	Watched bool   // a watcher has looked, so what comes now is new to it
 }
 
 // A Copy is one delivery of a message. A sender can repeat a message, but not the
@@ -80,9 +80,9 @@ type Entry struct {
 	Gone    int64 // since when it has not been seen, or 0
 
 	// What chaff said when it was new, by its stamp or at the first look.
-	Said    Verdict
-	Stamped bool
-	Tenths  int16 // of its score
+	Said   Verdict
+	Acted  bool  // that verdict was in force at delivery
+	Tenths int16 // of its score
 
 	Declined bool // it was taught, and the model did not keep it
 }

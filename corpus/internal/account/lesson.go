@@ -69,35 +69,28 @@ const SentReason = "sent mail, which teaches only whom you write to"
 // A look is what one scan shows of the whole account.
 type look struct {
 	Policy
-	first          bool
-	copies         map[*Entry]Side
-	messages       map[tokenize.Identity]Side
-	filed, unfiled int // messages that were stamped as spam, by where they arrived
+	habits
+	copies   map[*Entry]Side
+	messages map[tokenize.Identity]Side
 }
 
-// minFiled is how many stamped messages show whether the user has a rule that files spam.
-const minFiled = 5
-
-// Decide fills in the lesson of each sighting. It returns the messages that were
-// only presumed to be ham, that chaff had doubted, and that have now been deleted.
+// Decide fills in the lesson of each sighting. It returns the deleted messages that
+// are no longer to be presumed ham: those that chaff had doubted and, if the user
+// keeps little, all that it judged.
 func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
-	l := look{Policy: p, first: !j.Looked, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
+	l := look{Policy: p, habits: habits{looks: j.Looks}, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
 	for _, s := range seen {
 		l.messages[s.Identity] |= s.Lies &^ Sending
+		if s.Lies == Kept && !s.Unread && s.Said != Unjudged {
+			l.readAndKept++
+		}
 	}
 	for _, e := range j.entries {
-		side := e.Side
-		if side == Nowhere {
-			side = l.copies[e]
-		}
-		switch {
-		case !e.Stamped || e.Said != Spam:
-		case side == Junked != e.Moved:
-			l.filed++
-		default:
-			l.unfiled++
-		}
-		if e.Gone == 0 && l.messages[e.Identity] == Nowhere && e.Side == Kept && e.Doubted() {
+		l.count(e, l.copies[e])
+	}
+	for _, e := range j.entries {
+		deleted := e.Side == Kept && l.messages[e.Identity] == Nowhere
+		if deleted && (e.Doubted() && e.Gone == 0 || e.Said == Ham && l.keepsLittle()) {
 			withdrawn = append(withdrawn, e.Identity)
 		}
 	}
@@ -124,7 +117,7 @@ func (e *Entry) userMoved(now Side) bool {
 // IsChosen reports whether there is a sign that the user put a message where it lies:
 // chaff has seen it move, or it lies in junk though stamped as ham.
 func (s *Sighting) IsChosen() bool {
-	return s.userMoved(s.Lies) || s.Moved && s.Side == s.Lies || s.Lies == Junked && s.Stamped && s.Said == Ham
+	return s.userMoved(s.Lies) || s.Moved && s.Side == s.Lies || s.Lies == Junked && s.Acted && s.Said == Ham
 }
 
 func (l *look) lesson(s *Sighting) Lesson {
@@ -140,15 +133,9 @@ func (l *look) lesson(s *Sighting) Lesson {
 		return Lesson{Reason: "you told chaff to forget it"}
 	case s.Moved && s.Side == s.Lies && !has.Corrected && !s.Declined: // the model is from a backup
 		return Lesson{Act: Correct, Label: label}
-	case has.Corrected:
-	case l.messages[s.Identity] != s.Lies:
-		return Lesson{Reason: "it lies both in the junk folder and outside it"}
-	case s.Lies == Kept && !s.Told && s.Unread:
-		if reason := l.UnreadReason(s.Doubted(), time.Unix(s.Arrived, 0)); reason != "" {
-			return Lesson{Reason: reason, Withdraw: s.Side == Nowhere && s.Stamped && s.Doubted()}
-		}
-	case s.Lies == Kept && !s.Told && s.Stamped && s.Said == Spam && l.unfiled >= minFiled && l.unfiled > l.filed:
-		return Lesson{Reason: "stamped as spam, and no rule seems to file such mail"}
+	}
+	if reason := l.doubt(s); reason != "" && !has.Corrected {
+		return Lesson{Reason: reason, Withdraw: s.Side == Nowhere && s.Lies == Kept && s.Unread && s.Acted && s.Doubted()}
 	}
 
 	lesson := Lesson{Act: Presume, Label: label}
@@ -156,10 +143,10 @@ func (l *look) lesson(s *Sighting) Lesson {
 		lesson.Act = Tell
 	}
 	// A message that still lies where it did says nothing against a later word of the user's.
-	isNews := s.Told || s.Side != s.Lies && (has.Presumed || l.first)
+	isNews := s.Told || s.Side != s.Lies && (has.Presumed || l.looks == 0)
 	switch {
 	case has.Label == "" && !s.Declined:
-		lesson.Spare = s.Lies == Kept && s.Stamped && s.Said == Spam && l.filed >= minFiled
+		lesson.Spare = s.Lies == Kept && s.Acted && s.Said == Spam && l.filesSpam()
 		return lesson
 	case has.Label != "" && has.Label != label && !has.Corrected && isNews:
 		return lesson
@@ -169,13 +156,34 @@ func (l *look) lesson(s *Sighting) Lesson {
 	return Lesson{Act: Hold, Label: label}
 }
 
+// doubt returns why a message's place cannot be taken for its label, or "".
+func (l *look) doubt(s *Sighting) string {
+	arrived := time.Unix(s.Arrived, 0)
+	switch kept := s.Lies == Kept; {
+	case l.messages[s.Identity] != s.Lies:
+		return "it lies both in the junk folder and outside it"
+	case s.Told || s.IsChosen():
+	case kept && s.Unread && l.UnreadReason(s.Doubted(), arrived) != "":
+		return l.UnreadReason(s.Doubted(), arrived)
+	case kept && s.Acted && s.Said == Spam && l.leavesSpam():
+		return "stamped as spam, and no rule seems to file such mail"
+	case s.Memory.Label != "" || s.Said == Unjudged || !l.keepsLittle():
+	case kept && (s.Unread || l.Now.Sub(arrived) < unreadGrace) || !kept && s.Acted && s.Said == Spam:
+		return "only chaff's own verdict put it there, and you keep too little mail to balance that"
+	}
+	return ""
+}
+
 // keepGone is how long an entry outlives its message, which may come back from the trash.
 const keepGone = 60 * 24 * time.Hour
 
 // Record brings a journal up to date with the sightings of a look.
 func (p Policy) Record(j *Journal, seen []*Sighting) {
 	now, sides := p.Now.Unix(), sidesOf(seen)
-	j.Looked, j.links = true, nil
+	j.links = nil
+	if j.Looks == 0 || slices.ContainsFunc(seen, func(s *Sighting) bool { return s.Side == Nowhere && s.Lies != Sending }) {
+		j.Looks++
+	}
 	for _, s := range seen {
 		if s.Key != 0 {
 			j.links = append(j.links, link{s.Key, s.Entry})

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/chaff/chaff/internal/testkit"
+)
+
+func TestNightlyTrainingIsNeverWorseThanNone(t *testing.T) {
+	testkit.Public(t, "")
+	t.Parallel()
+	for name, recent := range map[string]bool{"by date": false, "recent spam": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, all := &workshop{dir: t.TempDir()}, posts(recent)
+			none := w.lived(all, nil)
+			t.Logf("no training: %+v", none)
+			for i, u := range users() {
+				got := w.lived(all, &u)
+				t.Logf("%s: %+v", u.name, got)
+				// The last user is held to the month alone: by date, they miss one more in week four.
+				missesMore := got.missed > none.missed || got.lastMissed > none.lastMissed && i < len(users())-1
+				if got.lost > none.lost || got.lastLost > none.lastLost || missesMore {
+					t.Errorf("%s: nightly training is worse than none", u.name)
+				}
+				if i == 0 && 100*got.lastMissed > 15*got.lastSpam {
+					t.Errorf("%s: over 15%% is missed in week four", u.name)
+				}
+			}
+		})
+	}
+}
