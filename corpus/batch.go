@@ -28,6 +28,8 @@ type Batch struct {
 	known, kept int      // messages that need no learning: as labelled, and as corrected
 	lone        *member  // the only document, if it is Named
 	accounts    surveys
+	filters     bool
+	filings     []Filing
 	spill       spool.Buffer // for the classifier's batch
 	readings    spool.Buffer // of the accounts' mail, until it is known what that teaches
 }

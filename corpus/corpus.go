@@ -26,6 +26,9 @@ import (
 type Source struct {
 	Path  string // "-" is standard input
 	Label string // "" if the source carries its own labels, or needs none
+
+	// Server, if it is not nil, is the mail account that is read, and Path only names it.
+	Server Server
 }
 
 // Options say how sources are read. The zero value suits classifying.
@@ -80,6 +83,8 @@ type Options struct {
 
 	// Warned, if it is not nil, is told when a source may not be read as was meant.
 	Warned func(warning string)
+
+	since time.Time // before which a Server's mail may be left out
 }
 
 func (o *Options) policy() account.Policy {
@@ -109,15 +114,19 @@ func read(sources []Source, opts Options, accounts surveys) iter.Seq2[Document, 
 		junkIsNamed := slices.ContainsFunc(sources, func(s Source) bool { return account.NameRole(s.Label) == account.Junk })
 		for _, s := range sources {
 			l := &labeller{policy: opts.policy(), yield: yield, survey: accounts.of(s), inner: s.Label != ""}
+			var from source = &remote{Source: s, opts: &opts}
 			r := recogniser{opts: &opts, charset: charset, alone: len(sources) == 1}
-			if container := containerOf(s.Path); container != "" {
-				r.only, s.Path = s.Path, container
+			if s.Server == nil {
+				if container := containerOf(s.Path); container != "" {
+					r.only, s.Path = s.Path, container
+				}
+				r.root = s.Path
+				from = &walker{recogniser: r, Source: s, claims: claims}
 			}
-			r.root = s.Path
-			(&walker{recogniser: r, Source: s, claims: claims}).scan(l)
+			from.scan(l)
 			switch {
 			case r.only == "":
-				l.finish(s.Path, opts.Skipped, junkIsNamed)
+				l.finish(s.Path, opts.Skipped, junkIsNamed || s.Server != nil)
 			case l.yielded == 0:
 				l.fail(r.only, errors.New("no document was found there; give an mbox's message by its number and a table's row by its first line, as chaff classify prints them"))
 			}

@@ -69,14 +69,33 @@ func (l *labeller) stopped() bool { return l.done }
 
 func (l *labeller) enter(f account.Folder) {
 	l.sawAccount = l.sawAccount || f.InAccount
+	if l.survey != nil && f.InAccount {
+		l.survey.isAccount = true
+	}
 	l.sawJunk = l.sawJunk || f.Role == account.Junk
+}
+
+// surveys reports whether an item that lies on a side is the survey's to take.
+func (l *labeller) surveys(it item, side account.Side) bool {
+	return l.survey != nil && side != account.Nowhere && !it.Row && (it.folder.InAccount || l.inner && !it.Named)
+}
+
+func (l *labeller) wants(it item) bool {
+	side, reason := l.policy.Place(it.folder, it.state)
+	if l.surveys(it, side) {
+		return l.survey.known(it) == nil
+	}
+	return reason == "" && !it.isSpare
 }
 
 func (l *labeller) take(it item) error {
 	l.sawJunk = l.sawJunk || it.folder.IsJunk(it.state)
 	side, reason := l.policy.Place(it.folder, it.state)
-	if l.survey != nil && side != account.Nowhere && !it.Row && (it.folder.InAccount || l.inner && !it.Named) {
+	if l.surveys(it, side) {
 		return l.survey.see(it, side, l.pass)
+	}
+	if it.isSpare {
+		reason = "it repeats the other folders"
 	}
 	label := cmp.Or(it.folder.Label, it.Label)
 	if it.folder.InAccount {

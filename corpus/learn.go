@@ -20,13 +20,18 @@ func (b *Batch) Learn() (report classifier.Report, info classifier.Info, err err
 				return err
 			}
 			info = m.Info()
-			return b.noteDeclined(m)
+			for _, v := range b.accounts.inOrder() {
+				if b.filters {
+					err = cmp.Or(err, b.filter(v, m))
+				}
+			}
+			return cmp.Or(err, b.noteDeclined(m))
 		})
 	})
 	// If this is cut off, the next run sees the same moves, and they change nothing more.
 	for _, v := range b.accounts.inOrder() {
-		if err == nil && v.file != nil {
-			err = v.file.Save(v.journal.Encode())
+		if err == nil {
+			err = v.save()
 		}
 	}
 	if err != nil {
@@ -40,7 +45,7 @@ func (b *Batch) withFile(use func(*models.File) error) error {
 	if b.file != nil {
 		return use(b.file)
 	}
-	if b.Len() == 0 {
+	if b.Len() == 0 && !b.filters {
 		return errors.New("there are no documents at those paths, so no model was created")
 	}
 	file, err := models.OpenOrNew(b.path, b.settings)

@@ -3,6 +3,7 @@ package corpus
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,7 @@ type Arrival struct {
 	Junked bool `json:"-"` // it lies in the junk folder
 	Chosen bool `json:"-"` // there is a sign that the user put it where it lies
 	Unread bool `json:"-"`
+	isSent bool
 }
 
 var errNoAccount = errors.New("is no mail account; give the folder that holds the inbox and the junk folder")
@@ -47,11 +49,11 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 		return nil, err
 	}
 	v := b.accounts.of(source)
-	v.picks = func(it item, side account.Side) bool {
-		return side != account.Sending && !it.arrival(it.Document).Before(since)
+	v.picks = func(it item) bool {
+		return !it.arrival(it.Document).Before(since)
 	}
-	opts.Labelled, opts.Kind = true, classifier.Mail
-	listed := map[*account.Entry]bool{}
+	opts.Labelled, opts.Kind, opts.since = true, classifier.Mail, since
+	listed := map[*account.Entry]int{} // among the arrivals
 	err = b.view(func(model *classifier.Model) error {
 		judge := readyOrNil(model)
 		return b.digest(read([]Source{source}, opts, b.accounts), func(doc Document, digest *tokenize.Digest) error {
@@ -59,19 +61,25 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 			if s == nil {
 				return errNoAccount
 			}
-			if err := s.identify(doc, h, digest, judge); err != nil || listed[s.Entry] {
+			if err := s.identify(doc, h, digest, judge); err != nil {
 				return err
 			}
 			a, err := s.asArrival(h, digest, judge)
-			arrivals, listed[s.Entry] = append(arrivals, a), true
+			a.isSent = s.Lies == account.Sending
+			if i, ok := listed[s.Entry]; ok { // as in a folder of all mail, which comes first
+				arrivals[i] = a
+			} else {
+				arrivals, listed[s.Entry] = append(arrivals, a), len(arrivals)
+			}
 			return err
 		})
 	})
 	if errors.Is(err, errNoAccount) || errors.Is(err, errUnlabelled) {
 		return nil, fmt.Errorf("%s: %w", displayName(source.Path), errNoAccount)
 	}
+	arrivals = slices.DeleteFunc(arrivals, func(a Arrival) bool { return a.isSent })
 	for e := range v.journal.Entries() {
-		if !listed[e] && e.Side == account.Junked && e.Arrived >= since.Unix() {
+		if _, ok := listed[e]; !ok && e.Side == account.Junked && e.Arrived >= since.Unix() {
 			arrivals = append(arrivals, Arrival{Arrived: time.Unix(e.Arrived, 0), Verdict: e.Said.String(), Score: float64(e.Tenths) / 10, Junked: true})
 		}
 	}

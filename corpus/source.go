@@ -8,7 +8,7 @@ import (
 
 // Reading is three jobs. A walker finds files and folders, and a recogniser
 // says what each file is and cuts it into items: together they are the source
-// for a path. The labeller is the sink of every source, and alone decides what
+// for a path, as a remote is for a Server. The labeller is the sink of every source, and alone decides what
 // an item teaches.
 
 // A source is somewhere that documents are kept.
@@ -21,6 +21,7 @@ type source interface {
 // A sink takes what a source finds.
 type sink interface {
 	enter(account.Folder)        // a folder, which may be empty
+	wants(item) bool             // take would open it
 	take(item) error             // the error is that of open, or errStopped
 	skip(place, reason string)   // something that is no document
 	fail(name string, err error) // something that cannot be read, unless err is nil
@@ -38,6 +39,9 @@ type item struct {
 	state   account.State
 	arrived func() time.Time   // nil if only the message's header tells
 	key     func() account.Key // nil if it has no lasting name
+
+	stored  *Stored // nil unless it is on a Server
+	isSpare bool    // it counts only if no other folder has it
 }
 
 // opened returns the item's document with its content.

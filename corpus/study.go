@@ -23,6 +23,9 @@ func (b *Batch) keep(doc Document, digest *tokenize.Digest, judge *classifier.Mo
 			return err
 		}
 	}
+	if b.filters && s.awaitsVerdict() {
+		s.from, s.subject = textOf(h, "from"), textOf(h, "subject")
+	}
 	if list := h.ListAddress(); list != nil {
 		b.batch.AddList(string(list))
 	}
@@ -50,7 +53,9 @@ func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
 // study adds the lessons of a survey to the batch, and brings its journal up to date
 // in memory. The model is nil if there is none yet.
 func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) error) (err error) {
+	v.dropSpares()
 	for _, s := range v.seen {
+		s.isDue = b.filters && s.awaitsVerdict()
 		if s.Memory, err = recall(model, s.Identity); err != nil {
 			return err
 		}
@@ -85,7 +90,9 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	return b.warnOfSpamLikeFolders(v, readyOrNil(model))
 }
 
-func (s *sighting) lacksContent() bool { return s.Lesson.Act >= account.Presume && s.digest == nil }
+func (s *sighting) lacksContent() bool {
+	return (s.Lesson.Act >= account.Presume || s.isDue) && s.digest == nil
+}
 
 // unread yields the messages that the journal knew, and that have a lesson after all.
 func (v *survey) unread() iter.Seq2[Document, error] {

@@ -26,8 +26,10 @@ type survey struct {
 	journal *account.Journal
 	seen    []*sighting
 
+	isAccount bool // its source has turned out to be one
+
 	// picks, if it is not nil, chooses the messages to read in place of the journal.
-	picks func(item, account.Side) bool
+	picks func(item) bool
 }
 
 // A sighting is an account.Sighting, and the way to its message.
@@ -36,6 +38,9 @@ type sighting struct {
 	item
 	survey *survey
 
+	isDue         bool   // a filter is to judge it
+	from, subject string // if so
+
 	digest     *tokenize.Digest // nil unless it has been read; its Packed is in the batch's spool
 	packedAt   int64
 	packedSize int
@@ -43,6 +48,13 @@ type sighting struct {
 
 // surveys are those of the sources that may be accounts, by their real paths.
 type surveys map[string]*survey
+
+// JournalPath returns where Train keeps an account's journal for the model at path.
+func JournalPath(path string, account Source) string { return journalPath(path, account.name()) }
+
+func journalPath(model, account string) string {
+	return fmt.Sprintf("%s.%08x.journal", model, uint32(xxhash.Sum64String(account)))
+}
 
 // openSurveys reads the journals of the model at path, and holds them until they
 // are saved or closed. A new model starts with none, whatever its forerunner left.
@@ -57,7 +69,7 @@ func openSurveys(path string, isNew bool, sources []Source, warned func(string))
 		if name == stdinPath {
 			continue
 		}
-		v, journalPath := all[name], fmt.Sprintf("%s.%08x.journal", path, uint32(xxhash.Sum64String(name)))
+		v, journalPath := all[name], journalPath(path, name)
 		var err error
 		if v.file, err = models.OpenCompanion(journalPath); err != nil {
 			all.close()
@@ -81,10 +93,18 @@ func (all surveys) close() {
 	}
 }
 
-// inOrder returns the surveys that have found any mail, or had found some before.
+func (v *survey) save() error {
+	data := v.journal.Encode()
+	if v.file == nil || bytes.Equal(data, v.file.Data) {
+		return nil
+	}
+	return v.file.Save(data)
+}
+
+// inOrder returns the surveys of the sources that are accounts.
 func (all surveys) inOrder() (found []*survey) {
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if v := all[name]; len(v.seen) > 0 || v.journal.Looks > 0 {
+		if v := all[name]; v.isAccount || v.journal.Looks > 0 {
 			found = append(found, v)
 		}
 	}
@@ -116,7 +136,7 @@ func (all surveys) of(s Source) *survey {
 
 // name returns the one name of a source, however it was given.
 func (s Source) name() string {
-	if s.Path == stdinPath {
+	if s.Path == stdinPath || s.Server != nil {
 		return s.Path
 	}
 	return realPath(s.Path)
@@ -127,17 +147,28 @@ func keyOf(name string, a, b int64) account.Key {
 	return account.Key(xxhash.Sum64(binary.AppendVarint(binary.AppendVarint([]byte(name), a), b)))
 }
 
+// known returns the journal's entry for an item that need not be read, or nil.
+func (v *survey) known(it item) *account.Entry {
+	if it.key == nil || v.picks != nil {
+		return nil
+	}
+	return v.journal.Keyed(it.key())
+}
+
 // see takes note of a message, and passes it on if it has to be read.
 func (v *survey) see(it item, side account.Side, pass func(Document) error) error {
-	if v.picks != nil && !v.picks(it, side) {
+	if v.picks != nil && !v.picks(it) {
 		return it.Close()
 	}
 	s := &sighting{item: it, survey: v}
 	s.Lies, s.Unread, s.Told = side, it.state.Unread, it.folder.Label == classifier.Ham
-	if it.key != nil && v.picks == nil {
+	if it.key != nil {
 		s.Key = it.key()
 	}
-	if s.Entry = v.journal.Keyed(s.Key); s.Entry != nil {
+	if v.picks == nil {
+		s.Entry = v.journal.Keyed(s.Key)
+	}
+	if s.Entry != nil {
 		v.seen = append(v.seen, s)
 		return nil
 	}
@@ -172,8 +203,25 @@ func (s *sighting) identify(doc Document, h *mail.Header, digest *tokenize.Diges
 		return err
 	}
 	j, err := spam.Judge(judge, digested)
-	s.Said, s.Tenths = account.VerdictNamed(j.Verdict), int16(math.Round(10*j.Points))
+	s.record(j)
 	return err
+}
+
+func (s *sighting) record(j spam.Judgement) {
+	s.Said, s.Tenths = account.VerdictNamed(j.Verdict), int16(math.Round(10*j.Points))
+}
+
+// dropSpares takes each copy in a folder of all mail for absent, if another folder has it.
+func (v *survey) dropSpares() {
+	elsewhere := map[*account.Entry]bool{}
+	for _, s := range v.seen {
+		elsewhere[s.Entry] = elsewhere[s.Entry] || !s.isSpare
+	}
+	for _, s := range v.seen {
+		if s.isSpare && elsewhere[s.Entry] {
+			s.Lies = account.Nowhere
+		}
+	}
 }
 
 // stampOf returns the verdict and score in a header.

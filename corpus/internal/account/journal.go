@@ -25,9 +25,9 @@ type Journal struct {
 
 // A Preamble is what a journal says of the whole account.
 type Preamble struct {
-	MaxSize int64  // the model's size cap, under which entries were Declined
-	Looks   uint32 // the first, and those since that found new mail
-	Watched bool   // a watcher has looked, so what comes now is new to it
+	MaxSize  int64  // the model's size cap, under which entries were Declined
+	Looks    uint32 // the first, and those since that found new mail
+	Filtered bool   // a filter has looked, so what comes now is new to it
 }
 
 // A Copy is one delivery of a message. A sender can repeat a message, but not the
@@ -75,7 +75,7 @@ type Entry struct {
 	Copy
 	Side    Side  // where it last lay alone; Nowhere at first
 	Moved   bool  // the user put it there
-	Filing  bool  // chaff is moving it to the junk folder
+	Filing  Key   // of the place from which chaff is moving it to the junk folder, or 0
 	Arrived int64 // in Unix seconds
 	Gone    int64 // since when it has not been seen, or 0
 
@@ -84,7 +84,8 @@ type Entry struct {
 	Acted  bool  // that verdict was in force at delivery
 	Tenths int16 // of its score
 
-	Declined bool // it was taught, and the model did not keep it
+	Considered bool // a filter has seen it
+	Declined   bool // it was taught, and the model did not keep it
 }
 
 // Doubted reports whether chaff called the message spam or unsure.

@@ -111,7 +111,7 @@ func sidesOf(seen []*Sighting) map[*Entry]Side {
 
 // userMoved reports whether a copy that now lies on these sides was moved by the user.
 func (e *Entry) userMoved(now Side) bool {
-	return e.Side|now == Kept|Junked && e.Side != Nowhere && now != Kept|Junked && !e.Filing
+	return e.Side|now == Kept|Junked && e.Side != Nowhere && now != Kept|Junked && e.Filing == 0
 }
 
 // IsChosen reports whether there is a sign that the user put a message where it lies:
@@ -123,6 +123,8 @@ func (s *Sighting) IsChosen() bool {
 func (l *look) lesson(s *Sighting) Lesson {
 	label, has := s.Lies.Label(), s.Memory
 	switch {
+	case s.Lies == Nowhere:
+		return Lesson{Reason: "it is also in another folder"}
 	case s.Lies == Sending && (has.Sent || has.Forgotten || s.Declined):
 		return Lesson{Reason: SentReason}
 	case s.Lies == Sending:
@@ -179,14 +181,17 @@ const keepGone = 60 * 24 * time.Hour
 
 // Record brings a journal up to date with the sightings of a look.
 func (p Policy) Record(j *Journal, seen []*Sighting) {
-	now, sides := p.Now.Unix(), sidesOf(seen)
+	now, sides, waiting := p.Now.Unix(), sidesOf(seen), map[*Entry]bool{}
 	j.links = nil
-	if j.Looks == 0 || slices.ContainsFunc(seen, func(s *Sighting) bool { return s.Side == Nowhere && s.Lies != Sending }) {
+	if j.Looks == 0 || slices.ContainsFunc(seen, func(s *Sighting) bool { return s.Side == Nowhere && s.Lies&^Sending != Nowhere }) {
 		j.Looks++
 	}
 	for _, s := range seen {
 		if s.Key != 0 {
 			j.links = append(j.links, link{s.Key, s.Entry})
+		}
+		if s.Filing != 0 && s.Filing == s.Key {
+			waiting[s.Entry] = true
 		}
 	}
 	for _, e := range j.entries {
@@ -198,7 +203,10 @@ func (p Policy) Record(j *Journal, seen []*Sighting) {
 			e.Gone = now
 		}
 		if (side == Kept || side == Junked) && side != e.Side {
-			e.Moved, e.Side, e.Filing = e.userMoved(side), side, e.Filing && side == Kept
+			e.Moved, e.Side = e.userMoved(side), side
+		}
+		if !waiting[e] {
+			e.Filing = 0
 		}
 	}
 	j.entries = slices.DeleteFunc(j.entries, func(e *Entry) bool { return e.Gone != 0 && p.Now.Sub(time.Unix(e.Gone, 0)) > keepGone })

@@ -32,6 +32,7 @@ var commands = [...]struct {
 	{"classify", classifyCommand},
 	{"explain", explainCommand},
 	{"filter", filterCommand},
+	{"watch", watchCommand},
 	{"forget", forgetCommand},
 	{"corrections", correctionsCommand},
 	{"report", reportCommand},
@@ -138,6 +139,9 @@ func withFlags(advice string) string {
 		"Options.Header", "--header",
 		"Options.NoHeader", "--no-header",
 		"Settings.Kind", "--kind",
+		"Account.Password", "--password-command",
+		"Account.Token", "--token-command",
+		"Account.Junk", "--junk-folder",
 		models.ErrReplica.Error(), models.ErrReplica.Error()+": send each message to chaffd instead, with spamc -L or a POST to /learn; "+
 			"or, to leave the cluster, stop chaffd and run chaffd --detach",
 	).Replace(advice)

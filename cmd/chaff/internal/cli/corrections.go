@@ -37,7 +37,7 @@ so give the PATHs where they may lie to see each one's name, sender and subject.
 
 Example:
    chaff corrections ~/Maildir`,
-		Flags: slices.Concat(model.flags(), []cli.Flag{boolFlag("json", "print a JSON line for each", &asJSON)}, input.flags()),
+		Flags: slices.Concat(model.flags(), []cli.Flag{boolFlag("json", "print a JSON line for each", &asJSON)}, input.flags(), input.remote.flags()),
 		Action: func(*cli.Context) error {
 			return model.view(func(m *classifier.Model) error {
 				list, err := findCorrections(m, &input)

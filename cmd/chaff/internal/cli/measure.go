@@ -47,7 +47,7 @@ func (s *measureFlags) withDocuments(list []corpus.Source, use func(iter.Seq2[co
 	if len(list) == 0 {
 		return errNoSources
 	}
-	from := sources{list: list, options: s.options}
+	from := sources{list: list, options: s.options, remote: s.remote}
 	overview := newOverview(&from.options)
 	err := use(from.read(s.settings.Kind, true))
 	for _, line := range overview.lines() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ const day = 24 * time.Hour
 
 type reporter struct {
 	modelFlags
+	remote remoteFlags
 	since  time.Time
 	asJSON bool
 	html   string
@@ -36,7 +38,7 @@ folder. It changes nothing.
 Examples:
    chaff report ~/Maildir
    chaff report ~/Maildir --since 30d --html report.html`,
-		Flags: append(r.flags(),
+		Flags: append(slices.Concat(r.flags(), r.remote.flags()),
 			valueFlag("since", "the `PERIOD` to cover, such as 12h, 7d (the default) or 4w, or its first day as 2027-01-31", func(value string) (err error) {
 				r.since, err = parseSince(value)
 				return err
@@ -48,7 +50,11 @@ Examples:
 			if err := wantArgs(c, 1); err != nil {
 				return err
 			}
-			return r.run(corpus.Source{Path: c.Args().First()})
+			account, err := r.remote.withServers(corpus.Source{Path: c.Args().First()})
+			if err != nil {
+				return err
+			}
+			return r.run(account[0])
 		},
 	}
 }

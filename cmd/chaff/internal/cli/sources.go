@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -18,6 +19,7 @@ var errNoSources = errors.New("there is nothing to learn from: give --ham PATH, 
 type sources struct {
 	list    []corpus.Source
 	options corpus.Options
+	remote  remoteFlags
 	quiet   bool // show no progress
 
 	maxModelSize int64 // the cap of a model that will learn them, if that is known
@@ -58,7 +60,7 @@ func (s *sources) flags() []cli.Flag {
 
 // labelledFlags returns the flags for documents to learn from.
 func (s *sources) labelledFlags() []cli.Flag {
-	return append([]cli.Flag{
+	return slices.Concat([]cli.Flag{
 		valueFlag("ham", "good mail at `PATH` and the paths after it", s.add(classifier.Ham)),
 		valueFlag("spam", "spam at `PATH` and the paths after it", s.add(classifier.Spam)),
 		valueFlag("class", "documents of any class, as `NAME=PATH`, and at the paths after it", func(value string) error {
@@ -68,7 +70,7 @@ func (s *sources) labelledFlags() []cli.Flag {
 			}
 			return s.add(name)(path)
 		}),
-	}, s.flags()...)
+	}, s.flags(), s.remote.flags())
 }
 
 // read yields the documents, or standard input's if no source was given. It
@@ -89,6 +91,11 @@ func (s *sources) readWith(read func([]corpus.Source, corpus.Options) iter.Seq2[
 	}
 	options.Warned = warnWithFlags
 	return func(yield func(corpus.Document, error) bool) {
+		list, err := s.remote.withServers(list...)
+		if err != nil {
+			yield(corpus.Document{}, err)
+			return
+		}
 		progress := meter{hidden: s.quiet}
 		defer progress.clear()
 		for doc, err := range read(list, options) {

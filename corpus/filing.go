@@ -1,0 +1,72 @@
+package corpus
+
+import (
+	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/corpus/internal/account"
+)
+
+// A Filing is a message in a Server's inbox that is to be moved to the junk folder.
+// The journal knows that before it is done, so the move is never taken for the user's.
+type Filing struct {
+	Stored
+	From, Subject string // empty if an earlier move of it did not succeed
+	Score         float64
+	Copied        bool // the junk folder has it already
+}
+
+// Filter makes Learn also judge the unread mail that has come to the inbox of a Server
+// since the last batch that did. The first such batch of an account judges nothing.
+// It must be called before Read.
+func (b *Batch) Filter() { b.filters = true }
+
+// Filings returns the spam that Learn found, and any that is still waiting.
+func (b *Batch) Filings() []Filing { return b.filings }
+
+// awaitsVerdict reports whether a filter has yet to judge a message.
+func (s *sighting) awaitsVerdict() bool {
+	inInbox := s.stored != nil && s.Lies == account.Kept && s.stored.Folder == "INBOX"
+	return inInbox && s.Unread && s.survey.journal.Filtered && !s.Considered && s.Side != account.Junked && !s.Moved
+}
+
+func (s *sighting) isWanted() bool { return s.Memory.Label != "" && s.Memory.Label != classifier.Spam }
+
+// filter judges a survey's new mail by a model that has learned the user's latest moves.
+func (b *Batch) filter(v *survey, m *classifier.Model) error {
+	copied := map[*account.Entry]bool{}
+	for _, s := range v.seen {
+		copied[s.Entry] = copied[s.Entry] || s.Lies == account.Junked
+	}
+	judge := readyOrNil(m)
+	for _, s := range v.seen {
+		if s.isDue && s.digest != nil && judge != nil && !copied[s.Entry] {
+			if err := b.judge(s, judge); err != nil {
+				return err
+			}
+		}
+		s.Considered = true
+		switch {
+		case s.Filing == 0 || s.Filing != s.Key:
+		case copied[s.Entry] || s.Unread && !s.isWanted():
+			b.filings = append(b.filings, Filing{*s.stored, s.from, s.subject, float64(s.Tenths) / 10, copied[s.Entry]})
+		default: // the user got there first
+			s.Filing = 0
+		}
+	}
+	v.journal.Filtered = true
+	return nil
+}
+
+func (b *Batch) judge(s *sighting, m *classifier.Model) error {
+	digest, err := b.digestOf(s)
+	if err != nil {
+		return err
+	}
+	j, err := spam.Judge(m, classifier.Document{Digest: digest})
+	s.record(j)
+	s.Acted = true
+	if j.IsSpam() {
+		s.Filing = s.Key
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+package imap
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	goimap "github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/chaff/chaff/corpus"
+)
+
+// fetchSize is how many messages one command asks for. However they are numbered, it
+// stays within the 8,192 bytes that RFC 7162 asks of a client.
+const fetchSize = 500
+
+type fetchFunc = func(m corpus.Stored, arrived time.Time, content io.Reader, size int64) error
+
+// Fetch reads some messages of one folder, for corpus.Server. It passes over any that the
+// server will not send, so that one damaged message cannot stop an account's training.
+func (a *Account) Fetch(messages []corpus.Stored, use fetchFunc) error {
+	for some := range slices.Chunk(messages, fetchSize) {
+		left := map[goimap.UID]corpus.Stored{}
+		for _, m := range some {
+			left[goimap.UID(m.UID)] = m
+		}
+		err := a.ask(func() error { return a.fetch(left, use) })
+		if refusalIn(err) != nil {
+			err = nil
+			for _, m := range some {
+				if _, missing := left[goimap.UID(m.UID)]; missing && len(some) > 1 && err == nil {
+					err = a.Fetch([]corpus.Stored{m}, use)
+				}
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fetch takes each message out of left once it has been used.
+func (a *Account) fetch(left map[goimap.UID]corpus.Stored, use fetchFunc) error {
+	var set goimap.UIDSet
+	for uid, m := range left {
+		if err := a.reopen(m, false); err != nil {
+			return err
+		}
+		set.AddNum(uid)
+	}
+	if len(set) == 0 {
+		return nil
+	}
+	// Servers give a message's items in any order, so the dates come in a command of their own.
+	dates, err := a.client.Fetch(set, &goimap.FetchOptions{InternalDate: true}).Collect()
+	if err != nil {
+		return a.checked(err)
+	}
+	arrived := map[goimap.UID]time.Time{}
+	for _, d := range dates {
+		arrived[d.UID] = d.InternalDate
+	}
+	command := a.client.Fetch(set, &goimap.FetchOptions{BodySection: []*goimap.FetchItemBodySection{{Peek: true}}})
+	for message := command.Next(); message != nil; message = command.Next() {
+		var uid goimap.UID
+		for item := message.Next(); item != nil; item = message.Next() {
+			switch item := item.(type) {
+			case imapclient.FetchItemDataUID:
+				uid = item.UID
+			case imapclient.FetchItemDataBodySection:
+				m, wanted := left[uid]
+				if !wanted || item.Literal == nil {
+					continue
+				}
+				content := &wholeReader{Reader: item.Literal, left: item.Literal.Size()}
+				if err := use(m, arrived[uid], content, content.left); err != nil {
+					a.hangUp()
+					_ = command.Close() // which lets the connection's reader end
+					return cmp.Or(a.checked(content.err), err)
+				}
+				delete(left, uid)
+			}
+		}
+	}
+	return a.checked(command.Close())
+}
+
+// A wholeReader fails where a message ends before its size, as it does when the
+// connection is cut.
+type wholeReader struct {
+	io.Reader
+	left int64
+	err  error
+}
+
+func (r *wholeReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.left -= int64(n)
+	if errors.Is(err, io.EOF) && r.left > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	if !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+	return n, err
+}
