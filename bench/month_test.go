@@ -3,6 +3,7 @@ package main
 import (
 	"testing"
 
+	"github.com/chaff/chaff/corpus/imap/imaptest"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
@@ -28,5 +29,22 @@ func TestNightlyTrainingIsNeverWorseThanNone(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheMonthIsTheSameOverIMAP(t *testing.T) {
+	testkit.Public(t, "")
+	testkit.Program(t, "dovecot")
+	t.Parallel()
+	server := imaptest.Dovecot("mail_location = mdbox:DIR/mail/%n\n")
+	defer server.Stop()
+	w := &workshop{dir: t.TempDir()}
+	for i, u := range users() {
+		p, box := posts(i%2 == 1)[0], newHosted(server)
+		got, want := live(p, &u, box, t.TempDir()), w.lived([]post{p}, &u)
+		box.account.Close()
+		if t.Logf("%s: %+v", u.name, got); got != want {
+			t.Errorf("on a Maildir it is %+v", want)
+		}
 	}
 }

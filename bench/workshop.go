@@ -25,7 +25,7 @@ func (w *workshop) write(name string, data []byte) string {
 // program builds one of the commands as the README says to, once.
 func (w *workshop) program(name string) string {
 	if _, err := os.Stat(w.path(name)); err != nil {
-		build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", w.path(name), "./cmd/"+name)
+		build := exec.Command("go", "build", "-tags", "netgo,urfave_cli_no_docs", "-o", w.path(name), "./cmd/"+name)
 		build.Stderr = os.Stderr
 		check(build.Run())
 	}

@@ -110,7 +110,8 @@ func (a *Account) dial() (*imapclient.Client, error) {
 	if a.implicitTLS {
 		secured := tls.Client(conn, config)
 		if err := secured.Handshake(); err != nil {
-			return nil, a.tlsError(errors.Join(err, conn.Close()))
+			_ = conn.Close() // it has failed already
+			return nil, a.tlsError(err)
 		}
 		return imapclient.New(secured, options), nil
 	}
@@ -168,7 +169,11 @@ type timedConn struct {
 
 func (c *timedConn) Read(p []byte) (int, error) {
 	_ = c.Conn.SetDeadline(time.Now().Add(c.timeout)) // it fails only as reading will
-	return c.Conn.Read(p)
+	n, err := c.Conn.Read(p)
+	if err != nil {
+		_ = c.Close() // or the library would wait again
+	}
+	return n, err
 }
 
 func (c *timedConn) Write(p []byte) (int, error) {

@@ -33,9 +33,14 @@ const (
 // scratch holds the watchers' locks, and the command once it is built.
 var scratch string
 
+// cyrusFolder is where .ci/mail-programs puts that server.
+var cyrusFolder string
+
 func TestMain(m *testing.M) {
 	scratch = testkit.Must(os.MkdirTemp("", "chaff-imap-"))
 	defer func() { _ = os.RemoveAll(scratch) }()
+	cache, _ := os.UserCacheDir() // without one, Cyrus is not found
+	cyrusFolder = filepath.Join(cache, "chaff", "cyrus")
 	testkit.Must(0, os.Setenv("GOCACHE", strings.TrimSpace(string(testkit.Must(exec.Command("go", "env", "GOCACHE").Output())))))
 	testkit.Must(0, os.Setenv("XDG_CACHE_HOME", scratch))
 	m.Run()
@@ -46,29 +51,18 @@ var program = sync.OnceValue(func() string {
 	return filepath.Join(scratch, "bin/chaff")
 })
 
-func need(t *testing.T, has bool, what string) {
-	t.Helper()
-	switch {
-	case has:
-		t.Parallel()
-	case os.Getenv("CHAFF_INTEGRATION") == "required":
-		t.Fatal(what + " is absent")
-	default:
-		t.Skip(what + " is absent: see .ci/mail-programs")
-	}
-}
-
 func dovecot(t *testing.T, config string) *imaptest.Server {
-	_, err := exec.LookPath("dovecot")
-	need(t, err == nil, "Dovecot")
+	testkit.Program(t, "dovecot")
+	t.Parallel()
 	s := imaptest.Dovecot(config)
 	t.Cleanup(s.Stop)
 	return s
 }
 
 func cyrus(t *testing.T) *imaptest.Server {
-	need(t, os.Getenv("CHAFF_CYRUS") != "", "Cyrus")
-	s := imaptest.Cyrus(os.Getenv("CHAFF_CYRUS"))
+	testkit.Program(t, filepath.Join(cyrusFolder, "imapd"))
+	t.Parallel()
+	s := imaptest.Cyrus(cyrusFolder)
 	t.Cleanup(s.Stop)
 	return s
 }

@@ -54,9 +54,8 @@ func sharedFolder(t *testing.T) string {
 func TestCertificatesAreVerified(t *testing.T) {
 	dir := sharedFolder(t)
 	key, certificate := filepath.Join(dir, "key"), filepath.Join(dir, "certificate")
-	if exec.Command("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate).Run() != nil {
-		need(t, false, "openssl")
-	}
+	testkit.Program(t, "openssl")
+	testkit.Must(exec.Command("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate).Output())
 	testkit.Check(t, os.Chmod(key, 0o644))
 	s := dovecot(t, fmt.Sprintf("ssl = yes\nssl_cert = <%s\nssl_key = <%s\n", certificate, key))
 	trusted := &tls.Config{RootCAs: x509.NewCertPool()}

@@ -73,6 +73,19 @@ func Message(class string, n int) []byte {
 		random.IntN(50), random.Uint64(), words(4), words(40))
 }
 
+// Program skips a test unless a program is installed. Where CHAFF_INTEGRATION says that
+// all are required, it fails the test instead.
+func Program(t testing.TB, name string) {
+	t.Helper()
+	switch _, err := exec.LookPath(name); {
+	case err == nil:
+	case os.Getenv("CHAFF_INTEGRATION") == "required":
+		t.Fatal(err)
+	default:
+		t.Skip(err, ": see .ci/mail-programs")
+	}
+}
+
 // Python returns a Python that has the module, or skips the test.
 func Python(t testing.TB, module string) string {
 	t.Helper()

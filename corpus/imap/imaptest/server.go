@@ -157,6 +157,7 @@ allowplaintext: yes
 sasl_pwcheck_method: alwaystrue
 sasl_mech_list: PLAIN
 autocreate_quota: 0
+imapidlepoll: 1
 `
 
 // Cyrus starts that server from the folder that has its programs and libraries.
