@@ -55,7 +55,7 @@ func (h host) agent(program string) func(message) message {
 // learnsAtHome takes an account from having no model to having corrected one.
 func (h host) learnsAtHome(deliver func(message) message) {
 	first := deliver(spam.message())
-	h.stamped(h.arrives(user, inbox, first).header, "NO")
+	h.stamped(h.arrives(user, inbox, first).header, unflagged)
 	fileAsRead := func(folder string) {
 		path := find(user, first)[0].path
 		testkit.Check(h.T, os.Rename(path, filepath.Join(folderPath(user, folder), "cur", "first:2,S")))

@@ -28,11 +28,11 @@ func TestPostfixMilter(t *testing.T) {
 		h.filesSpam()
 
 		m := h.send(missed.message())
-		h.stamped(h.arrives(user, inbox, m).header, "NO")
+		h.stamped(h.arrives(user, inbox, m).header, unflagged)
 		h.move(user, m, inbox, junk)
 		h.holds(sharedModel, examples, examples+1)
 		again := h.sendTo(nil, missed.message(), user, colleague)
-		h.stamped(h.arrives(user, junk, again).header, "YES")
+		h.stamped(h.arrives(user, junk, again).header, flagged)
 		h.arrives(colleague, junk, again)
 
 		h.move(user, again, junk, "Trash")
@@ -76,8 +76,8 @@ func TestPersonalModels(t *testing.T) {
 		h.holds(personalModel, 0, 1)
 		h.holds(sharedModel, examples, examples)
 		again := h.sendTo(nil, missed.message(), "User+shop", colleague)
-		h.stamped(h.arrives(user, junk, again).header, "YES")
-		h.stamped(h.arrives(colleague, inbox, again).header, "NO")
+		h.stamped(h.arrives(user, junk, again).header, flagged)
+		h.stamped(h.arrives(colleague, inbox, again).header, unflagged)
 
 		h.move(user, again, junk, "Trash")
 		h.holds(personalModel, 0, 1)
@@ -101,8 +101,8 @@ func (h host) filesSpam() {
 		`"billing@example.net" <win@lucky.example>`: junk,
 	} {
 		d := h.arrives(user, folder, h.send(letter{from, spam.subject, classify.GTUBE + "\n"}.message()))
-		h.stamped(d.header, "YES")
-		if flagged := d.path[len(d.path)-1] == 'F'; flagged != (folder == inbox) {
+		h.stamped(d.header, flagged)
+		if marked := d.path[len(d.path)-1] == 'F'; marked != (folder == inbox) {
 			h.Errorf("mail from %s is at %s; want it flagged only in the inbox", from, d.path)
 		}
 	}

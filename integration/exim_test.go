@@ -19,15 +19,15 @@ func TestExim(t *testing.T) {
 
 		// Exim puts fields of its own on what it shows chaffd, and others on what it delivers.
 		m := h.send(missed.message())
-		h.stamped(h.arrives(user, inbox, m).header, "NO")
+		h.stamped(h.arrives(user, inbox, m).header, unflagged)
 		h.startDovecot()
 		h.follow(root, "File spam, with an allow-list", "Learn from moves")
 		h.move(user, m, inbox, junk)
-		h.stamped(h.arrives(user, inbox, h.send(missed.message())).header, "YES")
+		h.stamped(h.arrives(user, inbox, h.send(missed.message())).header, flagged)
 
 		h.pipe(root, "spamc -U "+socket+" -L ham", h.arrives(user, junk, m).text)
 		h.holds(sharedModel, examples+1, examples)
-		h.stamped(h.arrives(user, inbox, h.send(missed.message())).header, "NO")
+		h.stamped(h.arrives(user, inbox, h.send(missed.message())).header, unflagged)
 
 		h.sh(root, "systemctl stop chaffd")
 		h.field(h.arrives(user, inbox, h.send(spam.message("X-Spam-Flag: NO"))).header, "X-Spam-Flag")

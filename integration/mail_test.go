@@ -109,12 +109,15 @@ func (h host) field(header mail.Header, name string, want ...string) {
 	}
 }
 
-// stamped checks that there is one stamp, with the flag YES or NO.
-func (h host) stamped(header mail.Header, flag string) {
+// The values of X-Spam-Flag.
+var flagged, unflagged = []string{"YES"}, []string{}
+
+// stamped checks that there is one stamp, flagged or unflagged.
+func (h host) stamped(header mail.Header, flag []string) {
 	h.Helper()
-	h.field(header, "X-Spam-Flag", flag)
-	if own := header["X-Chaff"]; len(own) != 1 || strings.HasPrefix(own[0], "spam; ") != (flag == "YES") {
-		h.Errorf("X-Chaff is %q beside the flag %s", own, flag)
+	h.field(header, "X-Spam-Flag", flag...)
+	if own := header["X-Chaff"]; len(own) != 1 || strings.HasPrefix(own[0], "spam; ") != (len(flag) > 0) {
+		h.Errorf("X-Chaff is %q beside the flag %q", own, flag)
 	}
 }
 
@@ -122,15 +125,15 @@ func (h host) stamped(header mail.Header, flag string) {
 // arrive in spamFolder.
 func (h host) sorts(deliver func(message) message, spamFolder string) {
 	h.Helper()
-	h.stamped(h.arrives(user, inbox, deliver(ham.message())).header, "NO")
-	h.stamped(h.arrives(user, inbox, deliver(awkward.message())).header, "NO")
-	h.stamped(h.arrives(user, spamFolder, deliver(spam.message())).header, "YES")
+	h.stamped(h.arrives(user, inbox, deliver(ham.message())).header, unflagged)
+	h.stamped(h.arrives(user, inbox, deliver(awkward.message())).header, unflagged)
+	h.stamped(h.arrives(user, spamFolder, deliver(spam.message())).header, flagged)
 
 	forged := h.arrives(user, inbox, deliver(ham.message("x-spam-flag:\n YES", "X-Chaff: spam"))).header
-	h.stamped(forged, "NO")
+	h.stamped(forged, unflagged)
 	h.field(forged, "X-Chaff-Was-X-Spam-Flag", "YES")
 	h.field(forged, "X-Chaff-Was-X-Chaff", "spam")
-	h.stamped(h.arrives(user, spamFolder, deliver(spam.message("X-Spam-Flag: NO", "X-SPAM-FLAG: NO"))).header, "YES")
+	h.stamped(h.arrives(user, spamFolder, deliver(spam.message("X-Spam-Flag: NO", "X-SPAM-FLAG: NO"))).header, flagged)
 }
 
 // send hands a message for the user to the host's mail server.

@@ -18,7 +18,7 @@ func TestSpamc(t *testing.T) {
 		}
 		large := awkward.message()
 		stamped := h.pipe(user, "spamc", large.text)
-		h.stamped(headerOf(stamped), "NO")
+		h.stamped(headerOf(stamped), unflagged)
 		if !strings.HasSuffix(stamped, large.text) {
 			h.Errorf("the message has changed:\n%.1500s", stamped)
 		}

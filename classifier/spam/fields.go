@@ -14,7 +14,7 @@ type Mode int
 
 // The modes.
 const (
-	Full  Mode = iota // X-Spam-Flag, X-Spam-Status, X-Spam-Level and X-Chaff
+	Full  Mode = iota // X-Spam-Status, X-Spam-Level, X-Chaff and, on spam, X-Spam-Flag
 	Trial             // X-Chaff alone, so that another filter's fields stay in force
 )
 
@@ -63,16 +63,13 @@ func (j Judgement) Fields(mode Mode) []Field {
 	if mode == Trial {
 		return []Field{own}
 	}
-	flag, answer := "NO", "No"
+	scores := ", score=" + decimal(j.Points, 1) + " required=" + decimal(Required, 1) + " tests=" + j.Symbol()
+	level := Field{mail.LevelField, strings.Repeat("*", max(0, int(min(j.Points, MaxPoints))))}
 	if j.IsSpam() {
-		flag, answer = "YES", "Yes"
+		return []Field{{mail.FlagField, "YES"}, {mail.StatusField, "Yes" + scores}, level, own}
 	}
-	return []Field{
-		{mail.FlagField, flag},
-		{mail.StatusField, answer + ", score=" + decimal(j.Points, 1) + " required=" + decimal(Required, 1) + " tests=" + j.Symbol()},
-		{mail.LevelField, strings.Repeat("*", max(0, int(min(j.Points, MaxPoints))))},
-		own,
-	}
+	// Some programs, such as spamass-milter, take any flag at all for YES.
+	return []Field{{mail.StatusField, "No" + scores}, level, own}
 }
 
 // String returns the value of the X-Chaff field.

@@ -41,9 +41,9 @@ func TestPointsKeepToTheVerdict(t *testing.T) {
 func TestFields(t *testing.T) {
 	for want, j := range map[string]Judgement{
 		"YES|Yes, score=7.9 required=5.0 tests=CHAFF_SPAM|*******|spam; probability=0.9990; score=7.9":            {Verdict: "spam", Probability: 0.999, Points: 7.9},
-		"NO|No, score=-3.0 required=5.0 tests=CHAFF_HAM||ham; probability=0.0000; score=-3.0":                     {Verdict: "ham", Points: -3},
-		`NO|No, score=1.0 required=5.0 tests=CHAFF_UNSURE|*|unsure; probability=0.0000; score=1.0; reason="a\nb"`: {Verdict: "unsure", Reason: "a\nb", Points: 1},
-		`NO|No, score=0.0 required=5.0 tests=CHAFF_HAM||"a; \u00e9\r\nb"; probability=0.0000; score=0.0`:          {Verdict: "a; é\r\nb"},
+		"No, score=-3.0 required=5.0 tests=CHAFF_HAM||ham; probability=0.0000; score=-3.0":                     {Verdict: "ham", Points: -3},
+		`No, score=1.0 required=5.0 tests=CHAFF_UNSURE|*|unsure; probability=0.0000; score=1.0; reason="a\nb"`: {Verdict: "unsure", Reason: "a\nb", Points: 1},
+		`No, score=0.0 required=5.0 tests=CHAFF_HAM||"a; \u00e9\r\nb"; probability=0.0000; score=0.0`:          {Verdict: "a; é\r\nb"},
 	} {
 		var values []string
 		for _, f := range j.Fields(Full) {

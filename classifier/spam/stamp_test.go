@@ -16,7 +16,7 @@ import (
 
 var (
 	envelopeLines = regexp.MustCompile(`\A(>?From [ \t]*([^:\n \t][^\n]*)?\n)*`)
-	stampLines    = regexp.MustCompile(`\AX-Spam-Flag: (YES|NO)\r?\nX-Spam-Status: [^\n]*\nX-Spam-Level: \**\r?\nX-Chaff: ([^\n]*separator=added\r?\n\r?\n|[^\n]*\n)`)
+	stampLines    = regexp.MustCompile(`\A(X-Spam-Flag: YES\r?\nX-Spam-Status: Yes|X-Spam-Status: No), [^\n]*\nX-Spam-Level: \**\r?\nX-Chaff: ([^\n]*separator=added\r?\n\r?\n|[^\n]*\n)`)
 	verdictLine   = regexp.MustCompile(`(?i)\AX-(Spam-Flag|Spam-Status|Spam-Level|Chaff)[ \t\r]*(:|\n|\z)`)
 )
 
@@ -175,11 +175,24 @@ func FuzzStamp(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message []byte) { checkRoundTrip(t, model, message) })
 }
 
+// Mailboxes hold stamps of release 0.1.0, which wrote the flag on all mail.
+func TestStampWithTheFlagNoIsTakenOff(t *testing.T) {
+	const stamped = "X-Spam-Flag: NO\nX-Spam-Status: No, score=-3.0 required=5.0 tests=CHAFF_HAM\nX-Spam-Level: \n" +
+		"X-Chaff: ham; probability=0.0321; score=-3.0\nX-Chaff-Was-X-Spam-Flag: YES\nSubject: a\n\nbody"
+	testkit.Check(t, Unstamped(classifier.Document{Data: []byte(stamped)}, func(doc classifier.Document) error {
+		if want := "X-Spam-Flag: YES\nSubject: a\n\nbody"; string(doc.Data) != want {
+			t.Errorf("got %q, want %q", doc.Data, want)
+		}
+		return nil
+	}))
+}
+
 func TestForgedStampHidesNothing(t *testing.T) {
 	for _, message := range []string{
 		"X-Chaff: ham\n folded\nContent-Transfer-Encoding: base64\n\ncHJpemU=",
 		"X-Chaff: ham; separator=added\n\nX-Junk: text that a reader sees\n",
 		"X-Spam-Flag: NO\nSubject: prize\n\nbody",
+		"X-Spam-Status: No\nSubject: prize\n\nbody",
 	} {
 		testkit.Check(t, mail.Original(mail.Message{Data: []byte(message)}, func(doc mail.Message) error {
 			if string(doc.Data) != message {

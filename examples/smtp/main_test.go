@@ -27,7 +27,7 @@ func TestDelivery(t *testing.T) {
 		return client.SendMail("a@example.org", []string{"b@example.org"}, strings.NewReader(message))
 	}
 
-	for _, c := range []struct{ message, folder, flag string }{{mailtest.Ham(t), "inbox", "NO"}, {mailtest.Spam(t), "junk", "YES"}} {
+	for _, c := range []struct{ message, folder, start string }{{mailtest.Ham(t), "inbox", "X-Spam-Status: No, "}, {mailtest.Spam(t), "junk", "X-Spam-Flag: YES\r\n"}} {
 		testkit.Check(t, send(c.message))
 		files, _ := filepath.Glob(filepath.Join(dir, c.folder, "*"))
 		if len(files) != 1 {
@@ -35,7 +35,7 @@ func TestDelivery(t *testing.T) {
 		}
 		got, err := os.ReadFile(files[0])
 		testkit.Check(t, err)
-		if !strings.HasPrefix(string(got), "X-Spam-Flag: "+c.flag+"\r\n") || !strings.HasSuffix(string(got), strings.ReplaceAll(c.message, "\n", "\r\n")) {
+		if !strings.HasPrefix(string(got), c.start) || !strings.HasSuffix(string(got), strings.ReplaceAll(c.message, "\n", "\r\n")) {
 			t.Errorf("%s holds\n%s", c.folder, got)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // A stamp is the header fields in which chaff gives its verdict. These are their
-// names, in order. A stamp for a trial has the last alone.
+// names, in order. The first is written on spam only, and a stamp for a trial has
+// the last alone.
 const (
 	FlagField   = "X-Spam-Flag"
 	StatusField = "X-Spam-Status"
@@ -101,8 +102,12 @@ func Unstamped(m Message, use func(m Message, stamped bool) error) error {
 // body into a header, and so let a sender hide text.
 func dropStamp(c *copier) bool {
 	c.keepEnvelope()
+	names := stampNames(startsField(c.line(), OwnField))
+	if startsField(c.line(), StatusField) {
+		names = names[1:] // it has no flag
+	}
 	separated := false
-	for _, name := range stampNames(startsField(c.line(), OwnField)) {
+	for _, name := range names {
 		line := c.line()
 		if !startsField(line, name) || line[len(line)-1] != '\n' {
 			return false

@@ -26,8 +26,8 @@ func filterCommand() *cli.Command {
 	return &cli.Command{
 		Usage:     "stamp a verdict on one message, as it is delivered",
 		UsageText: "chaff filter [--trial] < MESSAGE",
-		Description: `Copies the message from standard input to standard output, and adds X-Spam-Flag,
-X-Spam-Status, X-Spam-Level and X-Chaff to its header. Incoming fields of those
+		Description: `Copies the message from standard input to standard output, and adds X-Spam-Status,
+X-Spam-Level, X-Chaff and, on spam, X-Spam-Flag. Incoming fields of those
 names get the prefix X-Chaff-Was-. It exits 0 whatever the verdict, and 75 (try
 again later) on any failure. Until you have trained a model, mail is unsure.
 

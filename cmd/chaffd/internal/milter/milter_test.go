@@ -63,8 +63,8 @@ func TestStamp(t *testing.T) {
 			send(t, mta, forged+spam.GTUBE, 250, `X-Spam-Flag: YES\nX-Spam-Status: Yes, .*\nX-Spam-Level: \*+\nX-Chaff: spam; .*\n`+
 				`X-Chaff-Was-x-spam-flag: NO\nX-Chaff-Was-X-Spam-Flag:`+c.space+`first\n\tfolded\nX-Chaff-Was-X-Chaff-Was-X-Chaff: b\n`+
 				`X-Chaff-Was-X-Spam-Level:`+c.space+`\nX-Chaff-Was-X-Chaff: ham\nSubject: a\n\z`)
-			send(t, mta, mailtest.Ham(t), 250, `X-Spam-Flag: NO\n.*\n.*\nX-Chaff: ham; .*\n[^X]`)
-			send(t, mta, "", 250, `X-Spam-Flag: NO\n.*\n.*\nX-Chaff: unsure; .*\n\z`)
+			send(t, mta, mailtest.Ham(t), 250, `X-Spam-Status: No, .*\n.*\nX-Chaff: ham; .*\n[^X]`)
+			send(t, mta, "", 250, `X-Spam-Status: No, .*\n.*\nX-Chaff: unsure; .*\n\z`)
 		})
 	}
 }
@@ -94,7 +94,7 @@ func TestAbortedMessageLeavesNothing(t *testing.T) {
 	must(mta.DataStart())
 	must(mta.HeaderField("X-Chaff", spam.GTUBE, nil))
 	testkit.Check(t, mta.Abort(nil))
-	send(t, mta, mailtest.Ham(t), 250, `X-Spam-Flag: NO\n.*\n.*\n.*\n[^X]`)
+	send(t, mta, mailtest.Ham(t), 250, `X-Spam-Status: No, .*\n.*\n.*\n[^X]`)
 }
 
 func TestLimits(t *testing.T) {
