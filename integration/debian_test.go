@@ -28,14 +28,20 @@ chown postfix /var/lib/postfix
 systemctl start postfix`)
 }
 
+// dovecotVersion returns "2.3" or "2.4".
+func (h host) dovecotVersion() string { return h.sh(root, "dovecot --version")[:len("2.3")] }
+
 func (h host) startDovecot() {
+	maildir := map[string]string{
+		"2.3": "mail_location = maildir:~/Maildir\n",
+		"2.4": "mail_driver = maildir\nmail_path = ~/Maildir\nmail_inbox_path = ~/Maildir\n",
+	}
 	h.sh(root, `cd /usr/share/dovecot; cp -r dovecot.conf conf.d /etc/dovecot; : >/etc/dovecot/conf.d/10-ssl.conf`)
 	h.write(root, "/etc/dovecot/local.conf", `
 listen = 127.0.0.1
 ssl = no
 log_path = /var/log/dovecot
-mail_location = maildir:~/Maildir
-`)
+`+maildir[h.dovecotVersion()])
 	h.sh(root, "systemctl restart dovecot")
 }
 

@@ -12,13 +12,37 @@ import (
 
 const personalModel = "/var/lib/chaff/users/user.chaff"
 
-// onMailHost starts Postfix and Dovecot, with all that the recipes for them share.
+// onMailHost runs a test for each version of Dovecot. It starts that and Postfix,
+// with all that the recipes for them share.
 func onMailHost(t *testing.T, test func(host)) {
-	onHost(t, append([]string{"postfix"}, dovecotPrograms...), func(h host) {
-		h.startPostfix()
-		h.startDovecot()
-		h.follow(root, "Install the server", "Deliver through Dovecot", "File spam, with an allow-list", "Learn from moves")
-		test(h)
+	t.Parallel()
+	for version, system := range map[string]string{"2.3": "/", "2.4": debian13()} {
+		t.Run(version, func(t *testing.T) {
+			onSystem(t, system, append([]string{"postfix"}, dovecotPrograms...), func(h host) {
+				if got := h.dovecotVersion(); got != version {
+					h.Fatalf("%s has Dovecot %s", system, got)
+				}
+				h.startPostfix()
+				h.startDovecot()
+				h.follow(root, "Install the server", "Deliver through Dovecot", "File spam, with an allow-list", "Learn from moves")
+				test(h)
+			})
+		})
+	}
+}
+
+func TestMovesByAppend(t *testing.T) {
+	onMailHost(t, func(h host) {
+		h.follow(root, "Postfix milter")
+		h.upload(user, junk, h.arrives(user, inbox, h.send(missed.message())).text)
+		h.holds(sharedModel, examples, examples+1)
+
+		caught := h.arrives(user, junk, h.send(spam.message())).text
+		h.upload(user, "Trash", caught)
+		h.upload(user, inbox, ham.message().text)
+		h.holds(sharedModel, examples, examples+1)
+		h.upload(user, inbox, caught)
+		h.holds(sharedModel, examples+1, examples+1)
 	})
 }
 
@@ -87,6 +111,10 @@ func TestPersonalModels(t *testing.T) {
 
 		h.keepsOut()
 		h.survivesOutage()
+
+		// When chaffd says "try later" spamc exits 74, which must not bounce the mail.
+		h.sh(root, "echo damaged >"+sharedModel)
+		h.field(h.arrives(user, inbox, h.send(spam.message())).header, "X-Chaff")
 	})
 }
 

@@ -63,7 +63,16 @@ var build = sync.OnceValue(func() error {
 type host struct{ *testing.T }
 
 // onHost runs the calling test again on a host of its own, where it calls test.
-func onHost(t *testing.T, needs []string, test func(host)) {
+func onHost(t *testing.T, needs []string, test func(host)) { onSystem(t, "/", needs, test) }
+
+// debian13 returns the folder of the Debian 13 that .ci/mail-programs installs.
+func debian13() string {
+	cache, _ := os.UserCacheDir() // without one, the folder is found to be absent
+	return filepath.Join(cache, "chaff", "debian13")
+}
+
+// onSystem is onHost for a host whose files are those under a folder.
+func onSystem(t *testing.T, system string, needs []string, test func(host)) {
 	if *booted {
 		if os.Getppid() != 1 || testkit.Must(os.Executable()) != "/opt/test" {
 			t.Fatal("-booted would let the tests reconfigure this machine: leave it out")
@@ -80,6 +89,9 @@ func onHost(t *testing.T, needs []string, test func(host)) {
 	if os.Geteuid() != 0 {
 		unable(t, "it needs root")
 	}
+	if _, err := os.Stat(system); err != nil {
+		unable(t, system+" is absent: see .ci/mail-programs")
+	}
 	for _, program := range append([]string{"ip"}, needs...) {
 		if _, err := exec.LookPath(program); err != nil {
 			unable(t, program+" is absent: see .ci/mail-programs")
@@ -87,7 +99,7 @@ func onHost(t *testing.T, needs []string, test func(host)) {
 	}
 	t.Parallel()
 	testkit.Check(t, build())
-	boot := exec.Command("sh", "testdata/boot", t.TempDir(), testkit.Must(filepath.Abs("..")), programs,
+	boot := exec.Command("sh", "testdata/boot", system, t.TempDir(), testkit.Must(filepath.Abs("..")), programs,
 		testkit.Must(os.Executable()), "-booted", "-test.v", "-test.timeout=5m", "-test.run=^"+t.Name()+"$")
 	boot.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags: syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWNET | syscall.CLONE_NEWUTS | syscall.CLONE_NEWIPC,

@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"fmt"
 	"net"
 	"net/textproto"
 	"strings"
@@ -15,13 +16,34 @@ import (
 // Dovecot has run its scripts by the time that it answers.
 func (h host) move(account string, m message, from, to string) {
 	h.Helper()
+	h.overIMAP(account, func(ask func(string) string) {
+		ask(`CREATE "` + to + `"`)
+		ask(`SELECT "` + from + `"`)
+		uid := strings.TrimPrefix(ask(`UID SEARCH HEADER Message-ID "`+m.id+`"`), "* SEARCH ")
+		ask("UID MOVE " + uid + ` "` + to + `"`)
+	})
+}
+
+// upload puts a message into a folder, as clients do that move by APPEND.
+func (h host) upload(account, folder, text string) {
+	h.Helper()
+	text = strings.ReplaceAll(text, "\n", "\r\n")
+	h.overIMAP(account, func(ask func(string) string) {
+		ask(`CREATE "` + folder + `"`)
+		ask(fmt.Sprintf("APPEND %q {%d+}\r\n%s", folder, len(text), text))
+	})
+}
+
+// overIMAP logs in for a session, in which ask returns the last line of data in
+// the answer to a command.
+func (h host) overIMAP(account string, session func(ask func(command string) string)) {
+	h.Helper()
 	conn, err := net.Dial("tcp", "127.0.0.1:143")
 	testkit.Check(h.T, err)
 	defer func() { _ = conn.Close() }()
 	testkit.Check(h.T, conn.SetDeadline(time.Now().Add(patience)))
 	imap := textproto.NewConn(conn)
 
-	// ask returns the last line of data in the answer.
 	ask := func(command string) (data string) {
 		h.Helper()
 		testkit.Check(h.T, imap.PrintfLine("a %s", command))
@@ -38,9 +60,6 @@ func (h host) move(account string, m message, from, to string) {
 		}
 	}
 	ask("LOGIN " + account + " " + password)
-	ask(`CREATE "` + to + `"`)
-	ask(`SELECT "` + from + `"`)
-	uid := strings.TrimPrefix(ask(`UID SEARCH HEADER Message-ID "`+m.id+`"`), "* SEARCH ")
-	ask("UID MOVE " + uid + ` "` + to + `"`)
+	session(ask)
 	ask("LOGOUT")
 }

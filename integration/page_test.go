@@ -16,10 +16,10 @@ import (
 const page = "docs/recipes.md"
 
 // A step is a fenced block of the page: a file if the text before it ends in a
-// path and a colon, and otherwise commands.
-type step struct{ path, text string }
+// path and a colon, and otherwise commands. A file may be for one version of Dovecot.
+type step struct{ dovecot, path, text string }
 
-var headingOrStep = regexp.MustCompile("(?m)^#+ (.+)$|(?:`([/~][^`]*)`:\n\n)?^```.*\n((?s:.*?))^```$")
+var headingOrStep = regexp.MustCompile("(?m)^#+ (.+)$|(?:(?:For (2\\.\\d), )?`([/~][^`]*)`:\n\n)?^```.*\n((?s:.*?))^```$")
 
 // readSteps returns the steps under each heading.
 func readSteps(path string) map[string][]step {
@@ -28,7 +28,7 @@ func readSteps(path string) map[string][]step {
 		if match[1] != "" {
 			heading = match[1]
 		} else {
-			steps[heading] = append(steps[heading], step{path: match[2], text: match[3]})
+			steps[heading] = append(steps[heading], step{dovecot: match[2], path: match[3], text: match[4]})
 		}
 	}
 	return steps
@@ -43,10 +43,11 @@ func (h host) follow(account string, headings ...string) {
 			h.Fatalf("%s has no steps under %q", page, heading)
 		}
 		for _, s := range steps[heading] {
-			if s.path != "" {
-				h.write(account, s.path, s.text)
-			} else {
+			switch {
+			case s.path == "":
 				h.sh(account, s.text)
+			case s.dovecot == "" || s.dovecot == h.dovecotVersion():
+				h.write(account, s.path, s.text)
 			}
 		}
 	}

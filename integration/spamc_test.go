@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"net/smtp"
 	"strings"
 	"testing"
 )
@@ -35,10 +36,49 @@ func TestSpamc(t *testing.T) {
 		h.pipe(user, "spamc -L forget", m.text)
 		h.holds(personalModel, 0, 0)
 
-		h.sh(root, "systemctl stop chaffd")
-		if got := h.pipe(user, "spamc --connect-retries 1", m.text); got != m.text {
-			h.Errorf("with chaffd down, the message became:\n%s", got)
+		h.sh(root, "echo damaged >"+sharedModel)
+		exits(user, "spamc -x -X", m, 74) // which the page warns of
+		for _, failure := range []string{"true", "systemctl stop chaffd"} {
+			h.sh(root, failure)
+			if got := h.pipe(user, "spamc --connect-retries 1", m.text); got != m.text {
+				h.Errorf("without a verdict, the message became:\n%s", got)
+			}
+			exits(user, "spamc --connect-retries 1 -x || exit 75", m, 75)
 		}
-		exits(user, "spamc --connect-retries 1 -x -X", m, 75)
+	})
+}
+
+func TestSpamassMilter(t *testing.T) {
+	onHost(t, append([]string{"postfix", "spamass-milter"}, dovecotPrograms...), func(h host) {
+		h.startPostfix()
+		h.startDovecot()
+		h.follow(root, "Install the server", "Deliver through Dovecot", "File spam, with an allow-list", "spamc", "spamass-milter")
+		for _, m := range []message{ham.message(), awkward.message(), ham.message("X-Spam-Flag: YES")} {
+			header := h.arrives(user, inbox, h.send(m)).header
+			h.field(header, "X-Spam-Flag")
+			if status := header.Get("X-Spam-Status"); !strings.HasPrefix(status, "No, score=") {
+				h.Errorf("the status of ham is %q", status)
+			}
+		}
+		h.arrives(user, junk, h.send(spam.message("X-Spam-Flag: NO")))
+
+		// These options act on any message that has the flag, whatever its value.
+		restartWith := func(options string) {
+			h.write(root, "/etc/default/spamass-milter", `OPTIONS="`+options+`"`)
+			h.sh(root, "systemctl restart spamass-milter")
+		}
+		restartWith("-m -b " + colleague + "@example.org")
+		h.arrives(user, inbox, h.send(ham.message()))
+		h.arrives(colleague, junk, h.send(spam.message()))
+
+		restartWith("-r -1")
+		h.arrives(user, inbox, h.send(ham.message()))
+		err := smtp.SendMail("127.0.0.1:25", nil, "sender@example.org", []string{"user@example.org"}, []byte(spam.message().text))
+		if err == nil || !strings.HasPrefix(err.Error(), "550 ") {
+			h.Errorf("sending spam gave %v, want it rejected", err)
+		}
+
+		h.sh(root, "echo damaged >"+sharedModel)
+		h.field(h.arrives(user, inbox, h.send(spam.message("X-Spam-Flag: YES"))).header, "X-Spam-Flag")
 	})
 }
