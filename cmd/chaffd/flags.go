@@ -36,9 +36,9 @@ type options struct {
 	socketMode          fs.FileMode
 	logLevel            slog.Level
 
-	maxSize                 int64 // in MiB
-	maxConnections, maxOpen int
-	timeout                 time.Duration
+	maxSize, maxTemp, maxUsersSize int64 // in MiB
+	maxConnections, maxOpen        int
+	timeout                        time.Duration
 }
 
 func newApp() *cli.App {
@@ -88,6 +88,8 @@ func (o *options) flags() []cli.Flag {
 		&cli.BoolFlag{Name: "trial", Destination: &o.trial, DisableDefaultText: true, Usage: "write and rename X-Chaff alone, to run beside another filter"},
 		&cli.StringFlag{Name: "socket-mode", Value: "660", Action: o.setSocketMode, Usage: "the permissions of Unix sockets, in `OCTAL`"},
 		&cli.Int64Flag{Name: "max-size", Destination: &o.maxSize, Value: server.DefaultMaxSize >> 20, Usage: "the largest message, in `MIB`"},
+		&cli.Int64Flag{Name: "max-temp", Destination: &o.maxTemp, Value: server.DefaultMaxTemp >> 20, Usage: "the room for all messages in temporary files, in `MIB`"},
+		&cli.Int64Flag{Name: "max-users-size", Destination: &o.maxUsersSize, Value: server.DefaultMaxUsersSize >> 20, Usage: "the room for all personal models, in `MIB`"},
 		&cli.IntFlag{Name: "max-connections", Destination: &o.maxConnections, Value: server.DefaultMaxConnections, Usage: "accept `N` connections at once on each address"},
 		&cli.IntFlag{Name: "max-open-models", Destination: &o.maxOpen, Value: server.DefaultMaxOpen, Usage: "keep `N` personal models open"},
 		&cli.DurationFlag{Name: "timeout", Destination: &o.timeout, Value: server.DefaultTimeout, Usage: "the `TIME` allowed to send a request, to learn, and to drain"},
@@ -125,7 +127,7 @@ func (o *options) setLogLevel(_ *cli.Context, text string) error {
 
 // check refuses options that cannot do what their user must have meant.
 func (o *options) check(c *cli.Context) error {
-	const maxMiB = 1 << 20
+	const maxMiB = 1 << 30
 	switch {
 	case c.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q: chaffd takes only options, see chaffd --help", c.Args().First())
@@ -135,8 +137,8 @@ func (o *options) check(c *cli.Context) error {
 		return errors.New("only the milter rejects mail, and not on trial: give --reject with --milter and without --trial")
 	case o.token != "" && (o.http == "" || !o.allowLearn):
 		return errors.New("the token is for learning over HTTP: give --token-file with --http and --allow-learn")
-	case o.maxSize < 1 || o.maxSize > maxMiB:
-		return fmt.Errorf("give --max-size in MiB, from 1 to %d", maxMiB)
+	case min(o.maxSize, o.maxTemp, o.maxUsersSize) < 1 || max(o.maxSize, o.maxTemp, o.maxUsersSize) > maxMiB:
+		return fmt.Errorf("give --max-size, --max-temp and --max-users-size in MiB, from 1 to %d", maxMiB)
 	case o.maxConnections < 1 || o.maxOpen < 1 || o.timeout <= 0:
 		return errors.New("give --max-connections, --max-open-models and --timeout values above 0")
 	}

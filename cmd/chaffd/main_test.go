@@ -64,6 +64,12 @@ type daemon struct {
 }
 
 func start(t *testing.T, args ...string) *daemon {
+	d := newDaemon(t, args...)
+	d.launch(t)
+	return d
+}
+
+func newDaemon(t *testing.T, args ...string) *daemon {
 	d := &daemon{dir: servertest.SocketDir(t)}
 	d.spamd, d.milter, d.http = filepath.Join(d.dir, "spamd"), filepath.Join(d.dir, "milter"), filepath.Join(d.dir, "http")
 	d.client.Transport = &http.Transport{MaxIdleConnsPerHost: 100, DialContext: func(context.Context, string, string) (net.Conn, error) {
@@ -71,6 +77,10 @@ func start(t *testing.T, args ...string) *daemon {
 	}}
 	d.cmd = command(t, "chaffd", d.dir, append(args, "--spamd", d.spamd, "--milter", d.milter, "--http", d.http)...)
 	d.cmd.Stderr = &d.log
+	return d
+}
+
+func (d *daemon) launch(t *testing.T) {
 	testkit.Check(t, d.cmd.Start())
 	t.Cleanup(func() {
 		if _ = d.cmd.Wait(); t.Failed() {
@@ -81,7 +91,6 @@ func start(t *testing.T, args ...string) *daemon {
 		_, err := d.metric("go_goroutines")
 		return err == nil
 	})
-	return d
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

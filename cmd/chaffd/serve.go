@@ -25,7 +25,10 @@ func serve(ctx context.Context, o *options, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	store, err := server.OpenStore(server.StoreConfig{Model: path, MayBeEmpty: !named || o.allowLearn || o.redis != "", Users: o.users, MaxOpen: o.maxOpen})
+	store, err := server.OpenStore(server.StoreConfig{
+		Model: path, MayBeEmpty: !named || o.allowLearn || o.redis != "",
+		Users: o.users, MaxOpen: o.maxOpen, MaxUsersSize: o.maxUsersSize << 20,
+	})
 	if err != nil {
 		return err
 	}
@@ -34,14 +37,14 @@ func serve(ctx context.Context, o *options, stderr io.Writer) error {
 		return cluster.Detach(store)
 	}
 
-	lines := &batchWriter{w: stderr}
-	defer lines.flush()
+	lines := newLogWriter(stderr)
+	defer lines.close()
 	log := slog.New(slog.NewTextHandler(lines, &slog.HandlerOptions{Level: o.logLevel}))
 	gomilter.LogWarning = func(format string, args ...any) {
 		log.Warn("closed", "protocol", "milter", "error", fmt.Sprintf(format, args...))
 	}
 
-	config := server.Config{Store: store, Log: log, MaxSize: o.maxSize << 20, MaxConnections: o.maxConnections, Timeout: o.timeout}
+	config := server.Config{Store: store, Log: log, MaxSize: o.maxSize << 20, MaxTemp: o.maxTemp << 20, MaxConnections: o.maxConnections, Timeout: o.timeout}
 	if o.allowLearn {
 		config.Learner = store
 	}
@@ -49,6 +52,7 @@ func serve(ctx context.Context, o *options, stderr io.Writer) error {
 		config.Mode = spam.Trial
 	}
 	core := server.New(config)
+	lines.register(core.Metrics.Registry)
 	if err := core.Health(); err != nil {
 		return err
 	}

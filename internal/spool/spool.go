@@ -35,7 +35,7 @@ func (b *Buffer) limit() int { return cmp.Or(b.Limit, DefaultLimit) }
 // What is read into its start can then be written without being moved.
 func (b *Buffer) Spare() []byte {
 	if len(b.tail) == cap(b.tail) {
-		b.Grow(len(b.tail) + 1)
+		b.Grow(min(len(b.tail), b.limit()-len(b.tail)) + 1) // twice as much, or just past the limit
 	}
 	return b.tail[len(b.tail):cap(b.tail)]
 }

@@ -9,23 +9,41 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // A result is what applying an entry did.
 type result struct {
 	at      position
-	outcome server.Outcome // empty if it is not known
-	refusal error          // of the model, and so the same on every host
+	results []server.Result // for each of its documents; nil if they are not known
+	refusal error           // of the model, and so the same on every host
 }
 
-// Change implements server.Learner. It returns once the change is in Redis and
-// in this host's files. If it fails in between, the same change sent to any
-// host takes over the entry that is there, and so counts once.
-func (n *Node) Change(ctx context.Context, user, label string, doc *tokenize.Digest) (server.Outcome, error) {
-	c := change{user, label, *doc}
+// Change implements server.Learner. Each correction is an entry, and a batch that
+// forgets is one.
+func (n *Node) Change(user string, batch []server.Change) ([]server.Result, error) {
+	if batch[0].Label == "" {
+		return n.commit(forgetting(user, batch), batch[len(batch)-1].Deadline)
+	}
+	results := make([]server.Result, len(batch))
+	for i, c := range batch {
+		one, err := n.commit(change{user: user, label: c.Label, digest: *c.Digest}, c.Deadline)
+		if err != nil {
+			results[i].Err = err
+		} else {
+			results[i] = one[0]
+		}
+	}
+	return results, nil
+}
+
+// commit returns once a change is in Redis and in this host's files. If it fails
+// in between, the same change sent to any host takes over the entry that is
+// there, and so counts once.
+func (n *Node) commit(c change, deadline time.Time) ([]server.Result, error) {
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
 	if err := c.check(); err != nil {
-		return "", err
+		return nil, err
 	}
 	n.wanted.Store(true)
 	at, before, err := n.submit(ctx, c)
@@ -35,13 +53,25 @@ func (n *Node) Change(ctx context.Context, user, label string, doc *tokenize.Dig
 	}
 	if err != nil {
 		// The cause is not wrapped, lest a timeout of Redis's be blamed on the client.
-		return "", fmt.Errorf("%s: %w", err.Error(), server.ErrTryLater)
+		return nil, fmt.Errorf("%s: %w", err.Error(), server.ErrTryLater)
 	}
 	n.redis.confirm(ctx, c, at)
-	if label == "" {
-		return cmp.Or(r.outcome, server.Forgotten), r.refusal
+	switch {
+	case r.results != nil || r.refusal != nil:
+		return r.results, r.refusal
+	case c.label == "":
+		return server.Alike(len(c.identities()), server.Forgotten), nil
 	}
-	return cmp.Or(r.outcome, server.Learned), r.refusal
+	return server.Alike(1, server.Learned), nil
+}
+
+// applyTo makes the change in a model, which after an error must be thrown away.
+func (c change) applyTo(m *classifier.Model) ([]server.Result, error) {
+	results, err := server.Apply(m, c.batch())
+	if err != nil {
+		return nil, err
+	}
+	return results, results[0].Err
 }
 
 // check keeps out of the stream a change that even an empty model refuses.
@@ -52,7 +82,7 @@ func (c change) check() error {
 	}
 	m, err := classifier.New(settings)
 	if err == nil {
-		_, err = server.Apply(m, c.label, &c.digest)
+		_, err = c.applyTo(m)
 	}
 	if errors.Is(err, classifier.ErrNoText) { // the real model may know the ID
 		return nil

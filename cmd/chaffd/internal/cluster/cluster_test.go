@@ -4,8 +4,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
@@ -48,17 +50,33 @@ func TestHostsLearnWhatOneHostWould(t *testing.T) {
 	}
 }
 
+func TestQueuedForgetsAreOneEntry(t *testing.T) {
+	t.Parallel()
+	r := startRedis(t)
+	a, b, single := startHost(t, r).teach(0, 20), startHost(t, r), newHost(t, "").train(0, 20)
+	var batch []server.Change
+	for _, n := range []int{0, 1, 1000, 1} {
+		_, _, message := lesson(n)
+		batch = append(batch, server.Change{Digest: digestOf(message), Deadline: time.Now().Add(patience)})
+	}
+	got, want := testkit.Must(a.Change("", batch)), testkit.Must(single.open().Change("", batch))
+	if !slices.Equal(got, want) || r.entries() != 22 {
+		t.Errorf("got %v, want %v; the stream has %d entries", got, want, r.entries())
+	}
+	converge(single.content(), a, b)
+}
+
 func TestAnEntryThatIsRefusedBlocksNobody(t *testing.T) {
 	t.Parallel()
 	r := startRedis(t)
 	a, b := startHost(t, r).teach(0, 10), startHost(t, r)
 	digest := digestOf(testkit.Message("spam", 1000))
-	if _, err := a.Change(t.Context(), "", classifier.Unsure, digest); !errors.Is(err, classifier.ErrLabel) || r.entries() != 11 {
+	if _, err := a.try("", classifier.Unsure, digest); !errors.Is(err, classifier.ErrLabel) || r.entries() != 11 {
 		t.Fatalf("a bad label gave %v, and the stream has %d entries", err, r.entries())
 	}
 	cut := *digest
 	cut.Packed = cut.Packed[:5]
-	for _, c := range []change{{"", classifier.Unsure, *digest}, {"eve", classifier.Unsure, *digest}, {"ann", "spam", cut}} {
+	for _, c := range []change{{user: "", label: classifier.Unsure, digest: *digest}, {user: "eve", label: classifier.Unsure, digest: *digest}, {user: "ann", label: "spam", digest: cut}} {
 		before := a.now()
 		at := testkit.Must(a.redis.append(t.Context(), before.at, c))
 		if done := testkit.Must(a.await(t.Context(), at, before)); done.refusal == nil {
@@ -89,7 +107,7 @@ func TestALocalFailureIsNotSkippedAndItsRetryCountsOnce(t *testing.T) {
 	converge(a.content(), b)
 	user, label, message := lesson(4)
 	unblock := b.block(user)
-	if _, err := b.Change(t.Context(), user, label, digestOf(message)); !errors.Is(err, server.ErrTryLater) || r.entries() != 6 {
+	if _, err := b.try(user, label, digestOf(message)); !errors.Is(err, server.ErrTryLater) || r.entries() != 6 {
 		t.Fatalf("got %v, and the stream has %d entries", err, r.entries())
 	}
 	if got := a.tell(user, label, message); got != server.Learned || r.entries() != 6 {
@@ -157,7 +175,7 @@ func TestADifferentModelIsLeftAlone(t *testing.T) {
 	stranger.config.URL = r.url()
 	others := []*host{plain.start(), stranger.start()}
 	for _, h := range others {
-		_, err := h.Change(t.Context(), "", "spam", digestOf(testkit.Message("spam", 1)))
+		_, err := h.try("", "spam", digestOf(testkit.Message("spam", 1)))
 		if !errors.Is(err, server.ErrTryLater) || !strings.Contains(err.Error(), "is not the model of the cluster") {
 			t.Errorf("got %v", err)
 		}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -82,21 +84,50 @@ type entry struct {
 	change []byte
 }
 
-// A change has the arguments of Node.Change.
+// A change learns one document, or forgets one or more. Hosts that forgot them
+// one by one would each refit as often, and at the size cap might then differ
+// from a host that forgot them together.
 type change struct {
 	user, label string
 	digest      tokenize.Digest
+	others      []tokenize.Identity // that are forgotten with it
+}
+
+// forgetting returns the change that forgets documents, which needs no features.
+func forgetting(user string, batch []server.Change) change {
+	c := change{user: user, digest: *batch[0].Digest}
+	c.digest.Packed = nil
+	for _, other := range batch[1:] {
+		c.others = append(c.others, other.Digest.Identity)
+	}
+	return c
+}
+
+func (c change) identities() []tokenize.Identity {
+	return append([]tokenize.Identity{c.digest.Identity}, c.others...)
+}
+
+// batch returns the change as server.Apply takes it.
+func (c change) batch() (batch []server.Change) {
+	for _, id := range c.identities() {
+		digest := c.digest
+		digest.Identity = id
+		batch = append(batch, server.Change{Label: c.label, Digest: &digest})
+	}
+	return batch
 }
 
 // A change is encoded as changeFormat, a byte of flags, the reading's version
 // in four big-endian bytes and the identity; the user, label, kind and language,
-// each after its length as a varint; and the packed reading. Format 1 is the same
-// but for flagNamed.
+// each after its length as a varint; and the packed reading or, with flagOthers,
+// the other identities. Format 1 is the same, but has only flagTextbook.
 const (
 	changeFormat = 2
 	flagTextbook = 1
 	flagNamed    = 2
-	fixedSize    = 6 + len(tokenize.Identity{})
+	flagOthers   = 4
+	identitySize = len(tokenize.Identity{})
+	fixedSize    = 6 + identitySize
 )
 
 var (
@@ -116,9 +147,15 @@ func (c change) encode() []byte {
 	if c.digest.Named {
 		b[1] |= flagNamed
 	}
+	if len(c.others) > 0 {
+		b[1] |= flagOthers
+	}
 	b = append(binary.BigEndian.AppendUint32(b, uint32(c.digest.Version)), c.digest.Identity[:]...)
 	for _, text := range c.texts() {
 		b = append(binary.AppendUvarint(b, uint64(len(*text))), *text...)
+	}
+	for _, id := range c.others {
+		b = append(b, id[:]...)
 	}
 	return append(b, c.digest.Packed...)
 }
@@ -127,10 +164,11 @@ func decodeChange(b []byte) (c change, err error) {
 	switch {
 	case len(b) > 0 && b[0] > changeFormat:
 		return change{}, errNewer
-	case len(b) < fixedSize || b[0] == 0 || b[1] > flagTextbook|flagNamed || b[2] > math.MaxInt8:
+	case len(b) < fixedSize || b[0] == 0 || b[1] > flagTextbook|flagNamed|flagOthers || b[2] > math.MaxInt8:
 		return change{}, errMalformed
 	}
 	c.digest.Settings.Textbook, c.digest.Named = b[1]&flagTextbook != 0, b[1]&flagNamed != 0
+	hasOthers := b[1]&flagOthers != 0
 	c.digest.Version = int(binary.BigEndian.Uint32(b[2:]))
 	c.digest.Identity, b = tokenize.Identity(b[6:fixedSize]), b[fixedSize:]
 	for _, text := range c.texts() {
@@ -140,6 +178,15 @@ func decodeChange(b []byte) (c change, err error) {
 		}
 		*text, b = string(b[n:][:size]), b[n:][size:]
 	}
-	c.digest.Packed = b
+	if !hasOthers {
+		c.digest.Packed = b
+		return c, nil
+	}
+	if c.label != "" || len(b) == 0 || len(b)%identitySize != 0 {
+		return change{}, errMalformed
+	}
+	for id := range slices.Chunk(b, identitySize) {
+		c.others = append(c.others, tokenize.Identity(id))
+	}
 	return c, nil
 }

@@ -5,13 +5,14 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/internal/testkit"
 	"github.com/chaff/chaff/tokenize"
 )
 
 func TestTheEncodingOfAChange(t *testing.T) {
-	c := change{"ann", "spam", tokenize.Digest{
+	c := change{user: "ann", label: "spam", digest: tokenize.Digest{
 		Identity: tokenize.Identity([]byte("0123456789abcdef")), Version: 258, Packed: []byte{0, 0},
 		Settings: tokenize.Settings{Kind: tokenize.Text, Textbook: true, Language: "french"},
 	}}
@@ -26,13 +27,17 @@ func TestTheEncodingOfAChange(t *testing.T) {
 	if got := testkit.Must(decodeChange(c.encode())); !reflect.DeepEqual(got, c) {
 		t.Errorf("got %+v", got)
 	}
+	c = forgetting("ann", append(c.batch(), server.Change{Digest: digestOf(testkit.Message("spam", 1))}))
+	if got := testkit.Must(decodeChange(c.encode())); !reflect.DeepEqual(got, c) || len(got.batch()) != 2 {
+		t.Errorf("forgetting two gave %+v", got)
+	}
 	if _, err := decodeChange([]byte{changeFormat + 1}); !errors.Is(err, errNewer) {
 		t.Errorf("a later format gave %v", err)
 	}
 }
 
 func FuzzDecodeChange(f *testing.F) {
-	whole := change{"ann", "spam", *digestOf(testkit.Message("spam", 1))}.encode()
+	whole := change{user: "ann", label: "spam", digest: *digestOf(testkit.Message("spam", 1))}.encode()
 	for _, size := range []int{0, 1, fixedSize, fixedSize + 2, len(whole) - 1, len(whole)} {
 		f.Add(whole[:size])
 	}

@@ -29,7 +29,7 @@ func TestAHostJoinsAClusterThatTheFirstReleaseLeft(t *testing.T) {
 		}
 		return at, archive.Close()
 	}))
-	c := change{"", classifier.Spam, *digestOf(testkit.Message("spam", 100))}
+	c := change{user: "", label: classifier.Spam, digest: *digestOf(testkit.Message("spam", 100))}
 	c.digest.Version = 1
 	entry := append([]byte{1}, c.encode()[1:]...)
 	testkit.Must(db.run(t.Context(), appendScript, c.pending(), at.id(), at.tag(), position{origin: at.origin, mark: randomName()}.tag(), c.label, entry))

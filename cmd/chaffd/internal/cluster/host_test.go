@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -98,14 +97,25 @@ func lesson(n int) (user, label string, message []byte) {
 	return user, label, testkit.Message(label, n)
 }
 
+func changeOne(learner server.Learner, user, label string, digest *tokenize.Digest) (server.Outcome, error) {
+	results, err := learner.Change(user, []server.Change{{Label: label, Digest: digest, Deadline: time.Now().Add(patience)}})
+	if err != nil {
+		return "", err
+	}
+	return results[0].Outcome, results[0].Err
+}
+
+// try makes one attempt at a change.
+func (h *host) try(user, label string, digest *tokenize.Digest) (server.Outcome, error) {
+	return changeOne(h.Node, user, label, digest)
+}
+
 // tell makes a change, and tries again as a mail server would.
 func (h *host) tell(user, label string, message []byte) (outcome server.Outcome) {
 	h.t.Helper()
-	ctx, cancel := context.WithTimeout(h.t.Context(), patience)
-	defer cancel()
 	var err error
 	eventually(h.t, "a change is made", func() bool {
-		outcome, err = h.Change(ctx, user, label, digestOf(message))
+		outcome, err = h.try(user, label, digestOf(message))
 		return !errors.Is(err, server.ErrTryLater)
 	})
 	testkit.Check(h.t, err)
@@ -125,7 +135,7 @@ func (h *host) train(from, to int) *host {
 	store := h.open()
 	for n := from; n < to; n++ {
 		user, label, message := lesson(n)
-		testkit.Must(store.Change(h.t.Context(), user, label, digestOf(message)))
+		testkit.Must(changeOne(store, user, label, digestOf(message)))
 	}
 	return h
 }

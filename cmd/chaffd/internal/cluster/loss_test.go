@@ -15,7 +15,7 @@ func TestRedisComesBackEmpty(t *testing.T) {
 	a, b := startHost(t, r).teach(0, 20), startHost(t, r)
 	converge(a.content(), b)
 	r.kill()
-	if _, err := a.Change(t.Context(), "", "spam", digestOf(testkit.Message("spam", 1000))); !errors.Is(err, server.ErrTryLater) {
+	if _, err := a.try("", "spam", digestOf(testkit.Message("spam", 1000))); !errors.Is(err, server.ErrTryLater) {
 		t.Errorf("with Redis down, learning gave %v", err)
 	}
 	r.start()
@@ -100,7 +100,7 @@ func TestAFullRedisRefusesLearningUntilItHasRoom(t *testing.T) {
 	r := startRedis(t)
 	a := startHost(t, r).teach(0, 5)
 	testkit.Check(t, r.ConfigSet(t.Context(), "maxmemory", "1").Err())
-	if _, err := a.Change(t.Context(), "", "spam", digestOf(testkit.Message("spam", 1000))); !errors.Is(err, server.ErrTryLater) {
+	if _, err := a.try("", "spam", digestOf(testkit.Message("spam", 1000))); !errors.Is(err, server.ErrTryLater) {
 		t.Errorf("learning gave %v", err)
 	}
 	testkit.Check(t, r.ConfigSet(t.Context(), "maxmemory", "0").Err())
@@ -113,7 +113,7 @@ func TestASilentRedisIsATemporaryFailure(t *testing.T) {
 	a := newHost(t, r.url()+"?read_timeout=2s").start().teach(0, 5)
 	testkit.Check(t, r.Do(t.Context(), "client", "pause", patience.Milliseconds(), "write").Err())
 	user, label, message := lesson(5)
-	if _, err := a.Change(t.Context(), user, label, digestOf(message)); !errors.Is(err, server.ErrTryLater) || errors.Is(err, os.ErrDeadlineExceeded) {
+	if _, err := a.try(user, label, digestOf(message)); !errors.Is(err, server.ErrTryLater) || errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("learning gave %v", err)
 	}
 	testkit.Check(t, r.ClientUnpause(t.Context()).Err())

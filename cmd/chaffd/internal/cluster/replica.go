@@ -144,7 +144,7 @@ func (r replica) apply(from checkpoint, e entry) (checkpoint, result, error) {
 	case c.user != "" && r.store.Users() == "":
 		err = errNoUsers
 	case c.user != "" && c.label == "" && absent(r.store.Path(c.user)):
-		done.outcome = server.Unknown
+		done.results = server.Alike(len(c.identities()), server.Unknown)
 	default:
 		next := to
 		err = r.store.Update(c.user, func(m *classifier.Model) (err error) {
@@ -157,7 +157,8 @@ func (r replica) apply(from checkpoint, e entry) (checkpoint, result, error) {
 			if err := r.expect(from); err != nil {
 				return err
 			}
-			if done.outcome, err = server.Apply(m, c.label, &c.digest); !errors.Is(err, classifier.ErrDamaged) {
+			done.results, err = c.applyTo(m)
+			if !errors.Is(err, classifier.ErrDamaged) {
 				done.refusal = err
 			}
 			return err

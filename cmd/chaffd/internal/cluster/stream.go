@@ -41,6 +41,15 @@ local function last()
 	if entry then return entry[1], entry[2][2] end
 	return '', ''
 end
+local function beingRestored()
+	return string.find(redis.call('GET', lease) or '', '^restore')
+end
+local function add(tag, change)
+	local id = string.format('%d-1', string.match(last(), '^%d+') + 1)
+	redis.call('XADD', stream, id, 'tag', tag, 'change', change)
+	redis.call('HINCRBY', manifest, 'since', #change)
+	return id
+end
 `
 
 // run runs a script, which Redis does atomically. The script returns a list of
@@ -54,20 +63,24 @@ func (d *database) run(ctx context.Context, script string, moreKeys []string, ar
 	return reply, failed(err)
 }
 
-// pending returns the key that remembers the latest change to c's document.
-func (c change) pending() []string {
-	sum := sha256.Sum256(append(c.digest.Identity[:], c.user...))
-	return []string{fmt.Sprintf("%s%x", pendingKey, sum[:16])}
+// pending returns the keys that remember the latest change to c's documents.
+func (c change) pending() (keys []string) {
+	for _, id := range c.identities() {
+		sum := sha256.Sum256(append(id[:], c.user...))
+		keys = append(keys, fmt.Sprintf("%s%x", pendingKey, sum[:16]))
+	}
+	return keys
 }
 
+// A change of several documents takes over no entry, since forgetting twice does no harm.
 const appendScript = `
 local from, fromTag, tag, label, change = unpack(ARGV)
-if not has(from, fromTag) or string.find(redis.call('GET', lease) or '', '^restore') then return false end
+local others = {select(7, unpack(KEYS))}
+if not has(from, fromTag) or beingRestored() then return false end
 local before = redis.call('HMGET', pending, 'label', 'id', 'tag')
-if before[1] == label and has(before[2], before[3]) then return {before[2], before[3]} end
-local id = string.format('%d-1', string.match(last(), '^%d+') + 1)
-redis.call('XADD', stream, id, 'tag', tag, 'change', change)
-redis.call('HINCRBY', manifest, 'since', #change)
+if #others == 0 and before[1] == label and has(before[2], before[3]) then return {before[2], before[3]} end
+local id = add(tag, change)
+if #others > 0 then redis.call('DEL', unpack(others)) end
 redis.call('HSET', pending, 'label', label, 'id', id, 'tag', tag)
 redis.call('EXPIRE', pending, 7 * 24 * 3600)
 return {id, tag}`

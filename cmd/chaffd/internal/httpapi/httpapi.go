@@ -67,7 +67,7 @@ func New(core *server.Core, token string) *Server {
 	}
 	s.http = &http.Server{
 		Handler: s, ReadTimeout: core.Timeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		WriteTimeout: 3 * core.Timeout, // it runs through receiving and learning too
+		WriteTimeout: core.Timeout, // which a reply starts again
 		ErrorLog:     slog.NewLogLogger(core.Log.Handler(), slog.LevelWarn),
 	}
 	return s
@@ -87,6 +87,7 @@ func (s *Server) Shutdown(ctx context.Context) error { return s.http.Shutdown(ct
 
 // ServeHTTP implements http.Handler.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w = timedReply{w, s.core.Timeout}
 	who := server.Request{Protocol: protocol}
 	var err error
 	switch route, ok := s.routes[r.URL.Path]; {
@@ -105,6 +106,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.core.Failed(who, err)
 		reply(w, statusOf(err), map[string]string{"error": err.Error()})
 	}
+}
+
+// A timedReply has the whole timeout to be sent, however long its request waited.
+type timedReply struct {
+	http.ResponseWriter
+	timeout time.Duration
+}
+
+func (w timedReply) WriteHeader(code int) {
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.timeout)) // if this fails, so does the write
+	w.ResponseWriter.WriteHeader(code)
 }
 
 func statusOf(err error) int {

@@ -31,40 +31,54 @@ type input struct {
 	doc classifier.Document
 }
 
+// maxJSON bounds a body in JSON, which is decoded in memory.
+const maxJSON = server.InMemory
+
 // withInput reads the request for an action.
 func (s *Server) withInput(act func(http.ResponseWriter, server.Request, *input) error) handler {
 	return func(w http.ResponseWriter, r *http.Request, who *server.Request) error {
+		var in input
+		if err := in.setQuery(r.URL.RawQuery); err != nil {
+			return err
+		}
+		who.User = in.User
 		body := s.core.NewMessage()
 		defer body.Release()
-		in, err := readInput(r, body)
-		who.User = in.User
+		isJSON, err := readBody(r, body)
 		if err != nil {
 			return err
 		}
-		return act(w, *who, &in)
+		in.doc = body.Document()
+		proceed := func() error {
+			who.User, in.doc.ID, in.doc.Features = in.User, in.ID, in.Features
+			return act(w, *who, &in)
+		}
+		if !isJSON {
+			return proceed()
+		}
+		size := server.Size(in.doc)
+		if size > maxJSON {
+			return fmt.Errorf("%w: JSON is limited to %d bytes, so send the document itself as the body", server.ErrTooLarge, maxJSON)
+		}
+		return s.core.Copying(size, func() error {
+			if err := in.setJSON(body); err != nil {
+				return err
+			}
+			return proceed()
+		})
 	}
 }
 
-func readInput(r *http.Request, body *server.Message) (in input, err error) {
-	if err := in.setQuery(r.URL.RawQuery); err != nil {
-		return in, err
-	}
+func readBody(r *http.Request, body *server.Message) (isJSON bool, err error) {
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if r.Header.Get("Content-Encoding") != "" || mediaType == "multipart/form-data" {
-		return in, badRequest("send the document itself as the body, not compressed and not in a form")
+		return false, badRequest("send the document itself as the body, not compressed and not in a form")
 	}
 	if err := body.Fits(r.ContentLength); err != nil {
-		return in, err
+		return false, err
 	}
-	if _, err := body.ReadFrom(r.Body); err != nil {
-		return in, err
-	}
-	in.doc = body.Document()
-	if mediaType == "application/json" {
-		err = in.setJSON(in.doc)
-	}
-	in.doc.ID, in.doc.Features = in.ID, in.Features
-	return in, err
+	_, err = body.ReadFrom(r.Body)
+	return mediaType == "application/json", err
 }
 
 // badRequest is for texts that quote nothing from the request, since they are logged.
@@ -103,13 +117,14 @@ func (in *input) setQuery(raw string) error {
 	return nil
 }
 
-func (in *input) setJSON(body classifier.Document) error {
-	if body.Large != nil {
-		return fmt.Errorf("%w: JSON is limited to %d bytes, so send the document itself as the body", server.ErrTooLarge, server.InMemory)
+func (in *input) setJSON(body *server.Message) error {
+	data, err := body.Bytes()
+	if err != nil {
+		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body.Data))
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(in)
+	err = decoder.Decode(in)
 	if _, more := decoder.Token(); err != nil || !errors.Is(more, io.EOF) {
 		return badRequest(`send one JSON object with "text" and, if need be, "label", "user" and "id" (strings), "features" (a list of strings) and "priors" (class to number)`)
 	}

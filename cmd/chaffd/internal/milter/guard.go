@@ -10,10 +10,16 @@ import (
 	"net"
 	"slices"
 	"time"
+
+	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 )
 
 const (
-	// maxPacket is the largest size that the protocol can negotiate.
+	// usualPacket is the size that is negotiated, with the command's byte.
+	usualPacket = 64 << 10
+
+	// maxPacket is the largest size that the protocol can negotiate. Mail servers
+	// send a header field in one packet, whatever was agreed.
 	maxPacket = 1 << 20
 
 	// idleTime is allowed between packets, during which the mail server waits
@@ -27,7 +33,7 @@ var errPacket = errors.New("not a milter packet: check that the mail server, and
 
 type guardedListener struct {
 	net.Listener
-	timeout time.Duration
+	core *server.Core
 }
 
 func (l guardedListener) Accept() (net.Conn, error) {
@@ -35,7 +41,7 @@ func (l guardedListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &guard{Conn: conn, in: bufio.NewReader(conn), timeout: l.timeout, wait: l.timeout}, nil
+	return &guard{Conn: conn, in: bufio.NewReader(conn), core: l.core, wait: l.core.Timeout}, nil
 }
 
 // A guard lets only whole, well-formed packets through to the library. That
@@ -43,11 +49,11 @@ func (l guardedListener) Accept() (net.Conn, error) {
 // of its own, on an empty packet or a string with no end.
 type guard struct {
 	net.Conn
-	in      *bufio.Reader
-	timeout time.Duration // for a packet, once it has begun
-	wait    time.Duration // for the next to begin
-	packet  []byte
-	unread  []byte
+	in     *bufio.Reader
+	core   *server.Core
+	wait   time.Duration // for the next packet to begin
+	buffer []byte        // for usual packets
+	unread []byte
 }
 
 // SetReadDeadline does nothing, since the guard sets its own. The library allows
@@ -56,6 +62,7 @@ func (g *guard) SetReadDeadline(time.Time) error { return nil }
 
 func (g *guard) Read(p []byte) (int, error) {
 	if len(g.unread) == 0 {
+		g.unread = nil // or an idle connection would keep a large packet
 		if err := g.next(); err != nil {
 			return 0, err
 		}
@@ -71,7 +78,7 @@ func (g *guard) next() error {
 		return err
 	}
 	g.wait = idleTime
-	_ = g.Conn.SetReadDeadline(time.Now().Add(g.timeout))
+	_ = g.Conn.SetReadDeadline(time.Now().Add(g.core.Timeout))
 	head, err := g.in.Peek(lengthSize)
 	if err != nil {
 		return err
@@ -80,19 +87,44 @@ func (g *guard) next() error {
 	if length == 0 || length > maxPacket {
 		return fmt.Errorf("%w (its length is %d)", errPacket, length)
 	}
-	size := lengthSize + int(length)
-	g.packet = slices.Grow(g.packet[:0], size)[:size]
-	if _, err := io.ReadFull(g.in, g.packet); err != nil {
+	read := g.readUsual
+	if length > usualPacket {
+		read = g.readLarge
+	}
+	packet, err := read(lengthSize + int(length))
+	if err != nil {
 		return err
 	}
-	if !wellFormed(g.packet[lengthSize], g.packet[lengthSize+1:]) {
+	if !wellFormed(packet[lengthSize], packet[lengthSize+1:]) {
 		return errPacket
 	}
-	g.unread = g.packet
+	g.unread = packet
 	return nil
 }
 
-// wellFormed checks the commands whose first string the library takes on trust.
+func (g *guard) readUsual(size int) ([]byte, error) {
+	g.buffer = slices.Grow(g.buffer[:0], size)[:size]
+	_, err := io.ReadFull(g.in, g.buffer)
+	return g.buffer, err
+}
+
+// readLarge collects a packet as a message, within the budgets that those share.
+func (g *guard) readLarge(size int) ([]byte, error) {
+	var length [lengthSize]byte
+	if _, err := io.ReadFull(g.in, length[:]); err != nil {
+		return nil, err
+	}
+	content := g.core.NewMessage()
+	defer content.Release()
+	if _, err := io.CopyN(content, g.in, int64(size-lengthSize)); err != nil {
+		return nil, err
+	}
+	data, err := content.Bytes()
+	return slices.Concat(length[:], data), err
+}
+
+// wellFormed checks the commands whose first string the library takes on trust,
+// or which it keeps.
 func wellFormed(command byte, data []byte) bool {
 	_, rest, ended := bytes.Cut(data, []byte{0})
 	switch command {
@@ -100,6 +132,8 @@ func wellFormed(command byte, data []byte) bool {
 		return len(rest) > 0
 	case 'M', 'R': // a sender or a recipient
 		return ended
+	case 'D': // macros
+		return len(data) < usualPacket
 	}
 	return true
 }

@@ -56,7 +56,7 @@ func negotiate(version, newest uint32, offeredActions, actions milter.OptAction,
 // Serve implements server.FrontEnd. A connection past the limit is closed, which
 // leaves the mail server to its default action.
 func (s *Server) Serve(listener net.Listener) error {
-	err := s.library.Serve(guardedListener{s.core.Limit(listener, protocol, ""), s.core.Timeout})
+	err := s.library.Serve(guardedListener{s.core.Limit(listener, protocol, ""), s.core})
 	if errors.Is(err, milter.ErrServerClosed) {
 		return listener.Close()
 	}

@@ -104,6 +104,15 @@ func TestLimits(t *testing.T) {
 	send(t, mta, strings.Repeat("X-Chaff: "+strings.Repeat("a", 900)+"\n", 100), 451, `X-Chaff: a`)
 }
 
+func TestFieldLargerThanAPacket(t *testing.T) {
+	address := servertest.Start(t, New(server.New(server.Config{Store: servertest.Store(t)}), 0))
+	field := packet("LX-Long\x00" + strings.Repeat("a", 2*usualPacket) + spam.GTUBE + "\x00")
+	reply, err := servertest.Exchange(address, offer+packet("M<a>\x00")+field+packet("N")+packet("E"))
+	if !strings.Contains(reply, "X-Spam-Flag\x00 YES") {
+		t.Errorf("the reply is %q, %v", reply, err)
+	}
+}
+
 func TestFailureIsLeftToTheMailServer(t *testing.T) {
 	store := servertest.Store(t)
 	mta := connect(t, server.Config{Store: store}, 0)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
@@ -19,7 +18,8 @@ import (
 // The default limits.
 const (
 	DefaultMaxSize        = 64 << 20
-	DefaultMaxConnections = 1024
+	DefaultMaxTemp        = 1 << 30
+	DefaultMaxConnections = 2048
 	DefaultTimeout        = 30 * time.Second
 )
 
@@ -31,6 +31,7 @@ type Config struct {
 	Log     *slog.Logger
 
 	MaxSize        int64         // of a message, in bytes
+	MaxTemp        int64         // of all messages in temporary files, in bytes
 	MaxConnections int           // to each listener
 	Timeout        time.Duration // for each of receiving a request, learning, and sending the reply
 }
@@ -40,21 +41,33 @@ type Core struct {
 	Config
 	Metrics *Metrics
 
-	reading  chan struct{} // a slot for each document being read, since each needs buffers
-	changing chan struct{} // a slot for each change under way
+	room     *room
 	messages sync.Pool
+	reading  lanes
+	copies   lanes // for front ends
+	digests  lanes // of changes that wait
+	changes  queue
 }
 
 // New returns a Core.
 func New(config Config) *Core {
 	config.MaxSize = cmp.Or(config.MaxSize, DefaultMaxSize)
+	config.MaxTemp = cmp.Or(config.MaxTemp, DefaultMaxTemp)
 	config.MaxConnections = cmp.Or(config.MaxConnections, DefaultMaxConnections)
 	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	return &Core{
 		Config: config, Metrics: newMetrics(config.Store),
-		reading: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), changing: make(chan struct{}, maxChanges),
+		room: newRoom(config.MaxTemp), reading: readingLanes(), copies: copyLanes(), digests: copyLanes(),
+		changes: queue{lines: map[string][]*job{}},
 	}
+}
+
+// Copying calls use when there is memory for what a front end makes from size
+// bytes of a message, and keeps while it waits.
+func (c *Core) Copying(size int64, use func() error) error {
+	defer c.copies.enter(size).release()
+	return use()
 }
 
 // A Request says who is asking.
@@ -68,7 +81,7 @@ type Request struct {
 func (c *Core) Judge(r Request, doc classifier.Document, explanation *classifier.Explanation, priors ...classifier.Prior) (j spam.Judgement, err error) {
 	start := time.Now()
 	var result classifier.Result
-	err = c.read(r, func(m *classifier.Model) error {
+	err = c.read(r, doc, func(m *classifier.Model) error {
 		if explanation == nil {
 			result, err = m.Classify(doc, priors...)
 		} else {
@@ -109,18 +122,18 @@ func blameRequest(m *classifier.Model, priors []classifier.Prior, err error) err
 	return err
 }
 
-// read calls use with the model that judges for r.
-func (c *Core) read(r Request, use func(*classifier.Model) error) (err error) {
-	c.reading <- struct{}{}
-	defer func() { <-c.reading }()
+// read calls use with the model that judges for r, when it is doc's turn.
+func (c *Core) read(r Request, doc classifier.Document, use func(*classifier.Model) error) (err error) {
+	defer c.reading.enter(Size(doc)).release()
 	defer Recover(&err)
 	return c.Store.View(r.User, use)
 }
 
 // Health returns an error if the shared model cannot be used.
 func (c *Core) Health() error {
-	return c.read(Request{}, func(m *classifier.Model) error {
-		_, err := m.Classify(classifier.Document{Data: []byte("Subject: health\n\nhealth\n")})
+	doc := classifier.Document{Data: []byte("Subject: health\n\nhealth\n")}
+	return c.read(Request{}, doc, func(m *classifier.Model) error {
+		_, err := m.Classify(doc)
 		return err
 	})
 }

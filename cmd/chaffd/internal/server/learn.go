@@ -1,19 +1,14 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/tokenize"
 )
-
-// maxChanges bounds the changes under way, those whose clients have been told
-// to try again included.
-const maxChanges = 16
 
 // Errors of learning and forgetting.
 var (
@@ -23,48 +18,10 @@ var (
 
 // A Learner makes every change that any front end asks for.
 type Learner interface {
-	// Change learns a document, or forgets it if label is empty. The user is
-	// as Store.User returns it, and the label is in normal form. An error that
-	// will pass wraps ErrTryLater.
-	Change(ctx context.Context, user, label string, doc *tokenize.Digest) (Outcome, error)
-}
-
-// An Outcome is what a change did.
-type Outcome string
-
-// The outcomes.
-const (
-	Learned    Outcome = "learned"
-	Moved      Outcome = "moved"      // from another class
-	Reinforced Outcome = "reinforced" // it had the label, but needed more weight
-	Known      Outcome = "known"      // it had the label, and no score changed
-	Forgotten  Outcome = "forgotten"
-	Unknown    Outcome = "unknown" // there was nothing to forget
-)
-
-// Changed reports whether the model is different for it.
-func (o Outcome) Changed() bool { return o != Known && o != Unknown }
-
-// Apply makes the change that Learner.Change describes to a model.
-func Apply(m *classifier.Model, label string, digest *tokenize.Digest) (Outcome, error) {
-	doc := classifier.Document{Digest: digest}
-	if label == "" {
-		known, err := m.Forget(doc)
-		if err != nil || !known[0] {
-			return Unknown, err
-		}
-		return Forgotten, nil
-	}
-	report, err := m.Learn(label, doc)
-	switch {
-	case report.Moved > 0:
-		return Moved, err
-	case report.Reinforced:
-		return Reinforced, err
-	case report.Known > 0 && report.Updated == 0:
-		return Known, err
-	}
-	return Learned, err
+	// Change makes a batch of one change or more, which all learn or all forget.
+	// It returns a result for each, or an error for all. The user is as Store.User
+	// returns it. An error that will pass wraps ErrTryLater.
+	Change(user string, batch []Change) ([]Result, error)
 }
 
 // Learn learns a document as a correction.
@@ -85,38 +42,39 @@ func (c *Core) change(r Request, label string, doc classifier.Document) (Outcome
 	if c.Learner == nil {
 		return "", ErrLearningOff
 	}
-	err := c.read(r, func(m *classifier.Model) (err error) {
+	if label != "" && c.Store.User(r.User) != "" {
+		if err := c.Store.checkQuota(); err != nil {
+			return "", err
+		}
+	}
+	defer c.digests.enter(Size(doc)).release()
+	err := c.read(r, doc, func(m *classifier.Model) (err error) {
 		doc, err = m.Digest(doc)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
+	return c.submit(r, Change{Label: label, Digest: doc.Digest, Deadline: time.Now().Add(c.Timeout)})
+}
 
-	// Waiting for a file's lock cannot be interrupted, so the client is
-	// answered without waiting for the change to end.
-	ctx, cancel := context.WithTimeout(context.Background(), c.Timeout)
-	defer cancel()
-	select {
-	case c.changing <- struct{}{}:
-	case <-ctx.Done():
-		return "", fmt.Errorf("too many changes are waiting: %w", ErrTryLater)
-	}
-	var outcome Outcome
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		defer func() { <-c.changing; done <- err }()
-		defer Recover(&err)
-		if outcome, err = c.Learner.Change(ctx, c.Store.User(r.User), label, doc.Digest); err == nil {
-			c.Metrics.changes.WithLabelValues(string(outcome)).Inc()
-			c.log(slog.LevelInfo, "changed", r, slog.String("label", label), slog.String("outcome", string(outcome)))
+// submit queues a change and waits for it. Neither a refit nor the wait for a
+// file's lock can be interrupted, so one that has begun outlasts its deadline.
+func (c *Core) submit(r Request, change Change) (Outcome, error) {
+	user, answer := c.Store.User(r.User), make(chan Result, 1)
+	j := &job{change, func(result Result) {
+		if result.Err == nil {
+			c.Metrics.changes.WithLabelValues(string(result.Outcome)).Inc()
+			c.log(slog.LevelInfo, "changed", r, slog.String("label", change.Label), slog.String("outcome", string(result.Outcome)))
 		}
-	}()
+		answer <- result
+	}}
+	c.changes.add(c.Learner, user, j)
 	select {
-	case err := <-done:
-		return outcome, err
-	case <-ctx.Done():
+	case result := <-answer:
+		return result.Outcome, result.Err
+	case <-time.After(time.Until(change.Deadline)):
+		c.changes.withdraw(user, j)
 		return "", fmt.Errorf("the change is not done after %v, and repeating it is safe: %w", c.Timeout, ErrTryLater)
 	}
 }

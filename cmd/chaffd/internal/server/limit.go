@@ -22,19 +22,34 @@ const (
 // Limit returns a listener that keeps to the limit on connections. Those past
 // it are sent refusal and closed. Its Accept fails only once it is closed.
 func (c *Core) Limit(listener net.Listener, protocol, refusal string) net.Listener {
-	return &limiter{
-		Listener: listener, core: c, request: Request{Protocol: protocol}, refusal: refusal,
-		gauge: c.Metrics.connections.WithLabelValues(protocol),
-	}
+	l := c.newLimiter(listener, protocol)
+	l.refusal = refusal
+	return l
+}
+
+// Queue is like Limit, but connections past the limit wait, in the system's backlog.
+func (c *Core) Queue(listener net.Listener, protocol string) net.Listener {
+	l := c.newLimiter(listener, protocol)
+	l.queues = true
+	return l
 }
 
 type limiter struct {
 	net.Listener
-	core            *Core
-	request         Request
-	refusal         string
-	gauge           prometheus.Gauge
-	open, lingering atomic.Int64
+	core      *Core
+	request   Request
+	gauge     prometheus.Gauge
+	open      slots
+	queues    bool
+	refusal   string
+	lingering atomic.Int64
+}
+
+func (c *Core) newLimiter(listener net.Listener, protocol string) *limiter {
+	return &limiter{
+		Listener: listener, core: c, request: Request{Protocol: protocol},
+		gauge: c.Metrics.connections.WithLabelValues(protocol), open: make(slots, c.MaxConnections),
+	}
 }
 
 func (l *limiter) Accept() (net.Conn, error) {
@@ -46,8 +61,7 @@ func (l *limiter) Accept() (net.Conn, error) {
 		case err != nil:
 			l.core.Failed(l.request, err)
 			time.Sleep(acceptPause)
-		case l.open.Load() < int64(l.core.MaxConnections):
-			l.open.Add(1)
+		case l.admit():
 			l.gauge.Inc()
 			return &counted{Conn: conn, limiter: l}, nil
 		default:
@@ -55,6 +69,15 @@ func (l *limiter) Accept() (net.Conn, error) {
 			go l.refuse(conn)
 		}
 	}
+}
+
+// admit takes a place for a connection, and reports whether there was one.
+func (l *limiter) admit() bool {
+	if !l.queues {
+		return l.open.tryTake()
+	}
+	l.open.take()
+	return true
 }
 
 func (l *limiter) refuse(conn net.Conn) {
@@ -92,7 +115,7 @@ func (c *counted) CloseWrite() error { return closeWrite(c.Conn) }
 
 func (c *counted) Close() error {
 	if !c.closed.Swap(true) {
-		c.limiter.open.Add(-1)
+		c.limiter.open.release()
 		c.limiter.gauge.Dec()
 	}
 	return c.Conn.Close()

@@ -5,29 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
+	"os"
+	"runtime"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/spool"
 )
 
-// InMemory is the most of one message that a connection holds in memory. A
-// larger one goes to an unlinked temporary file.
-const InMemory = 1 << 20
-
-const (
-	firstRoom = 32 << 10  // takes most messages in one read
-	maxPooled = 128 << 10 // the memory of the few larger ones is left to the collector
-)
+// firstRoom takes most messages in one read.
+const firstRoom = 32 << 10
 
 // ErrTooLarge is wrapped by the error for a message over the size limit.
 var ErrTooLarge = errors.New("the message is too large")
 
-// A Message collects what a client sends, up to the size limit.
+// A Message collects what a client sends, up to the size limit. What it has no
+// memory for goes to an unlinked temporary file.
 type Message struct {
-	limit   int64
-	pool    *sync.Pool
+	core    *Core
 	content spool.Buffer
+	claim   claim
 }
 
 // NewMessage returns an empty message, which the caller must release.
@@ -35,7 +31,7 @@ func (c *Core) NewMessage() *Message {
 	if m, ok := c.messages.Get().(*Message); ok {
 		return m
 	}
-	m := &Message{limit: c.MaxSize, pool: &c.messages, content: spool.Buffer{Limit: InMemory}}
+	m := &Message{core: c, content: spool.Buffer{Limit: Small}}
 	m.content.Grow(firstRoom)
 	return m
 }
@@ -43,9 +39,11 @@ func (c *Core) NewMessage() *Message {
 // Release ends the use of the message and of its Document.
 func (m *Message) Release() {
 	_ = m.content.Close() // the file has served its purpose
-	if m.content.Size() <= maxPooled {
+	grown := m.claim.memory
+	m.core.room.release(&m.claim)
+	if !grown { // else its memory is left to the collector
 		m.content.Reset()
-		m.pool.Put(m)
+		m.core.messages.Put(m)
 	}
 }
 
@@ -55,19 +53,36 @@ func (m *Message) Document() classifier.Document {
 	return classifier.Document{Data: data, Large: large}
 }
 
+// Bytes returns what has been collected, and reads it back if it is on disk.
+func (m *Message) Bytes() ([]byte, error) {
+	data, large := m.content.Content()
+	if large == nil {
+		return data, nil
+	}
+	data = make([]byte, large.Size())
+	_, err := io.ReadFull(large, data)
+	return data, err
+}
+
 // Fits returns an error if n more bytes would be over the limit.
 func (m *Message) Fits(n int64) error {
-	if n > m.limit-m.content.Size() {
-		return fmt.Errorf("%w: the limit is %d bytes, which --max-size raises", ErrTooLarge, m.limit)
+	if n > m.core.MaxSize-m.content.Size() {
+		return fmt.Errorf("%w: the limit is %d bytes, which --max-size raises", ErrTooLarge, m.core.MaxSize)
 	}
 	return nil
 }
 
-// Write appends as much of p as fits.
+// Write appends as much of p as fits. It may have to wait for room.
 func (m *Message) Write(p []byte) (int, error) {
 	tooLarge := m.Fits(int64(len(p)))
 	if tooLarge != nil {
-		p = p[:m.limit-m.content.Size()]
+		p = p[:m.core.MaxSize-m.content.Size()]
+	}
+	if err := m.core.room.grow(&m.claim, m.content.Size()+int64(len(p)), m.core.Timeout); err != nil {
+		return 0, err
+	}
+	if m.claim.memory {
+		m.content.Limit = InMemory
 	}
 	n, err := m.content.Write(p)
 	return n, cmp.Or(err, tooLarge)
@@ -83,8 +98,12 @@ func (m *Message) ReadFrom(r io.Reader) (total int64, err error) {
 		switch {
 		case err != nil || readErr == io.EOF:
 			return total, err
+		case m.claim.waited && errors.Is(readErr, os.ErrDeadlineExceeded):
+			return total, errNoRoom // the delay was not the client's
 		case readErr != nil:
 			return total, fmt.Errorf("%w: reading the message: %w", ErrRequest, readErr)
+		case total > Small:
+			runtime.Gosched() // decompressing never blocks, and would keep the core from small messages
 		}
 	}
 }

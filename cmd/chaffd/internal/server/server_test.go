@@ -2,7 +2,6 @@ package server_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-	"time"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
@@ -139,26 +137,6 @@ func FuzzUserPath(f *testing.F) {
 			t.Errorf("%q has the path %q", a, store.Path(a))
 		}
 	})
-}
-
-// A stuckLearner waits until it is closed.
-type stuckLearner chan struct{}
-
-func (l stuckLearner) Change(context.Context, string, string, *tokenize.Digest) (server.Outcome, error) {
-	<-l
-	return server.Learned, nil
-}
-
-func TestStuckLearningIsTemporaryAndStopsNoMail(t *testing.T) {
-	stuck := make(stuckLearner)
-	defer close(stuck)
-	core := server.New(server.Config{Store: servertest.Store(t), Learner: stuck, Timeout: time.Millisecond})
-	for range 40 {
-		if _, err := core.Learn(server.Request{}, "spam", document("a")); !errors.Is(err, server.ErrTryLater) {
-			t.Fatalf("the error is %v", err)
-		}
-	}
-	testkit.Check(t, core.Health())
 }
 
 func TestLogKeepsTextAsText(t *testing.T) {

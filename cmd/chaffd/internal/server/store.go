@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,11 +11,17 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/models"
-	"github.com/chaff/chaff/tokenize"
 )
 
-// DefaultMaxOpen is how many personal models stay open by default.
-const DefaultMaxOpen = 256
+// The default limits on personal models.
+const (
+	DefaultMaxOpen      = 256
+	DefaultMaxUsersSize = 16 << 30
+)
+
+// maxOpenSize bounds the bytes in the personal models that stay open, since
+// they are mapped into memory.
+const maxOpenSize = 128 << 20
 
 // StoreConfig says where the models are.
 type StoreConfig struct {
@@ -24,21 +29,27 @@ type StoreConfig struct {
 	MayBeEmpty bool   // it need not exist until something is learned
 	Users      string // the folder of personal models; if empty, everyone has the shared one
 	MaxOpen    int    // personal models that stay open between requests; 0 for the default
+
+	MaxUsersSize int64 // of all personal models, in bytes; 0 for the default
 }
 
 // A Store has the shared model and the personal ones over it. It is safe for
 // concurrent use, and is the Learner that changes local files.
 type Store struct {
-	config StoreConfig
-	shared *models.File
+	config   StoreConfig
+	shared   *models.File
+	updating lanes
+	quota    quota
 
-	mu    sync.Mutex
-	open  map[string]*personal // by path
-	clock uint64
+	mu       sync.Mutex
+	open     map[string]*personal // by path
+	openSize int64                // the sum of their sizes
+	clock    uint64
 }
 
 type personal struct {
 	file    *models.File
+	size    int64  // when it was last asked for
 	holders int    // requests that are using it, and Store.open
 	used    uint64 // Store.clock when it was last asked for
 }
@@ -46,6 +57,7 @@ type personal struct {
 // OpenStore opens the shared model. It creates nothing.
 func OpenStore(config StoreConfig) (*Store, error) {
 	config.MaxOpen = cmp.Or(config.MaxOpen, DefaultMaxOpen)
+	config.MaxUsersSize = cmp.Or(config.MaxUsersSize, DefaultMaxUsersSize)
 	if info, err := os.Stat(config.Users); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder: give --users the folder for personal models", config.Users)
 	}
@@ -59,7 +71,7 @@ func OpenStore(config StoreConfig) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{config: config, shared: shared, open: map[string]*personal{}}, nil
+	return &Store{config: config, shared: shared, updating: updatingLanes(), open: map[string]*personal{}}, nil
 }
 
 // Close closes the models.
@@ -91,25 +103,29 @@ func (s *Store) View(user string, use func(*classifier.Model) error) error {
 // first change creates the file, and its folder.
 func (s *Store) Update(user string, change func(*classifier.Model) error) error {
 	user = s.User(user)
-	if err := os.MkdirAll(filepath.Dir(s.Path(user)), 0o700); err != nil {
+	path := s.Path(user)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fmt.Errorf("cannot make the model's folder, so create it for chaffd's user: %w", err)
 	}
+	size := fileSize(path)
+	defer s.updating.enter(size).release()
 	if user == "" {
 		return s.shared.Update(change)
 	}
+	defer func() { s.quota.resized(size, fileSize(path)) }()
 	return s.withPersonal(user, func(f *models.File) error { return f.Update(change) })
 }
 
 // Change implements Learner.
-func (s *Store) Change(_ context.Context, user, label string, doc *tokenize.Digest) (outcome Outcome, err error) {
-	if label == "" && s.lacks(user) {
-		return Unknown, nil
+func (s *Store) Change(user string, batch []Change) (results []Result, err error) {
+	if batch[0].Label == "" && s.lacks(user) {
+		return Alike(len(batch), Unknown), nil
 	}
 	err = s.Update(user, func(m *classifier.Model) error {
-		outcome, err = Apply(m, label, doc)
+		results, err = Apply(m, batch)
 		return err
 	})
-	return outcome, err
+	return results, err
 }
 
 // lacks reports whether a user's model has no file. If it is open all the same
@@ -144,21 +160,24 @@ func (s *Store) withPersonal(user string, use func(*models.File) error) error {
 }
 
 // hold returns the open model at path, or nil. If opened is not nil it becomes
-// that model, and the one that was used longest ago makes room for it.
+// that model. Those that were used longest ago make room for it.
 func (s *Store) hold(path string, opened *models.File) *personal {
+	size := fileSize(path)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if opened != nil {
 		s.evict(path)
-		if len(s.open) >= s.config.MaxOpen {
-			s.evict(s.oldest())
-		}
 		s.open[path] = &personal{file: opened, holders: 1}
 	}
 	p := s.open[path]
-	if p != nil {
-		s.clock++
-		p.holders, p.used = p.holders+1, s.clock
+	if p == nil {
+		return nil
+	}
+	s.clock++
+	s.openSize += size - p.size
+	p.size, p.holders, p.used = size, p.holders+1, s.clock
+	for len(s.open) > s.config.MaxOpen || len(s.open) > 1 && s.openSize > maxOpenSize {
+		s.evict(s.oldest())
 	}
 	return p
 }
@@ -175,6 +194,7 @@ func (s *Store) oldest() (oldest string) {
 func (s *Store) evict(path string) {
 	if p := s.open[path]; p != nil {
 		delete(s.open, path)
+		s.openSize -= p.size
 		p.release()
 	}
 }

@@ -15,7 +15,7 @@ func TestReportHasLengthOnlyFromVersion13(t *testing.T) {
 		r := testkit.Must(readRequest(bufio.NewReader(strings.NewReader("REPORT SPAMC/" + version + "\r\n\r\n"))))
 		var reply strings.Builder
 		out := bufio.NewWriter(&reply)
-		testkit.Check(t, writeVerdict(out, &r, spam.Judgement{Verdict: classifier.Ham}, classifier.Document{}, spam.Full))
+		testkit.Check(t, new(Server).writeVerdict(out, &r, spam.Judgement{Verdict: classifier.Ham}, classifier.Document{}))
 		testkit.Check(t, out.Flush())
 		if got := reply.String(); strings.Contains(got, "Content-length") != want || !strings.Contains(got, "\r\n\r\nchaff: ham") {
 			t.Errorf("the reply to version %s is %q; want a report, with a length: %v", version, got, want)

@@ -58,20 +58,14 @@ func writeHead(out *bufio.Writer, j spam.Judgement, length int64) {
 }
 
 // writeVerdict writes the reply to any verb that classifies.
-func writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, message classifier.Document, mode spam.Mode) error {
+func (s *Server) writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, message classifier.Document) error {
 	text := ""
 	switch verb := r.verb; {
 	case verb == "CHECK":
 		writeHead(out, j, -1)
 		return nil
-	case verb == "PROCESS":
-		return writeStamped(out, j, message, mode, 0)
-	case verb == "HEADERS":
-		body, err := bodySize(message)
-		if err != nil {
-			return err
-		}
-		return writeStamped(out, j, message, mode, body)
+	case verb == "PROCESS", verb == "HEADERS":
+		return s.writeStamped(out, j, message, verb == "PROCESS")
 	case verb == "SYMBOLS":
 		text = j.Symbol()
 	case verb == "REPORT" || j.IsSpam():
@@ -86,38 +80,58 @@ func writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, message class
 	return err
 }
 
-// writeStamped writes the stamped message without its last omit bytes. It stamps
-// twice, first to learn the length, which costs less than keeping a copy.
-func writeStamped(out *bufio.Writer, j spam.Judgement, message classifier.Document, mode spam.Mode, omit int64) error {
-	measure := prefixWriter{w: io.Discard}
-	if err := j.Stamp(&measure, message, mode); err != nil {
+// writeStamped writes the stamped header, and the body if that is wanted. The body
+// is only copied, so a client that is slow to read it holds no more memory.
+func (s *Server) writeStamped(out *bufio.Writer, j spam.Judgement, message classifier.Document, withBody bool) error {
+	header, body, err := split(message)
+	if err != nil {
 		return err
 	}
-	length := measure.seen - omit
-	writeHead(out, j, length)
-	return j.Stamp(&prefixWriter{w: out, limit: length}, message, mode)
+	if !withBody {
+		body = io.NewSectionReader(body, 0, 0)
+	}
+	err = s.core.Copying(server.Size(header), func() error {
+		var stamped counter // stamping twice costs less than keeping a copy
+		if err := j.Stamp(&stamped, header, s.core.Mode); err != nil {
+			return err
+		}
+		writeHead(out, j, int64(stamped)+body.Size())
+		return j.Stamp(out, header, s.core.Mode)
+	})
+	if err == nil {
+		_, err = out.ReadFrom(body)
+	}
+	return err
 }
 
-// A prefixWriter passes on the first limit bytes, and counts them all.
-type prefixWriter struct {
-	w           io.Writer
-	limit, seen int64
+// A counter counts the bytes that are written to it.
+type counter int64
+
+func (c *counter) Write(b []byte) (int, error) {
+	*c += counter(len(b))
+	return len(b), nil
 }
 
-func (p *prefixWriter) Write(b []byte) (int, error) {
-	_, err := p.w.Write(b[:min(max(p.limit-p.seen, 0), int64(len(b)))])
-	p.seen += int64(len(b))
-	return len(b), err
+// split cuts a message where spamc does.
+func split(message classifier.Document) (header classifier.Document, body *io.SectionReader, err error) {
+	size, err := bodySize(message)
+	if err != nil {
+		return header, nil, err
+	}
+	start := server.Size(message) - size
+	if message.Large != nil {
+		header.Large = io.NewSectionReader(message.Large, 0, start)
+		return header, io.NewSectionReader(message.Large, start, size), nil
+	}
+	header.Data = message.Data[:start]
+	return header, io.NewSectionReader(bytes.NewReader(message.Data), start, size), nil
 }
 
 // bodySize measures what spamc appends to a reply to HEADERS: all that follows
 // the first two line ends of the same kind. Cutting anywhere else would lose or
 // repeat part of a message whose line ends are mixed.
 func bodySize(message classifier.Document) (int64, error) {
-	size := int64(len(message.Data))
-	if message.Large != nil {
-		size = message.Large.Size()
-	}
+	size := server.Size(message)
 	var in mail.Input
 	in.Reset(message.Data, message.Large)
 	for {

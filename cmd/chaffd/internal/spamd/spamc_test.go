@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server/servertest"
@@ -17,10 +18,14 @@ import (
 // startForSpamc serves a core, and returns a function that runs SpamAssassin's
 // own client against it.
 func startForSpamc(t *testing.T, core *server.Core) func(flags, message string) (out string, code int) {
+	return spamcFor(t, servertest.Start(t, New(core)))
+}
+
+func spamcFor(t *testing.T, address string) func(flags, message string) (out string, code int) {
 	if _, err := exec.LookPath("spamc"); err != nil {
 		t.Skip("spamc is not installed")
 	}
-	host, port, err := net.SplitHostPort(servertest.Start(t, New(core)))
+	host, port, err := net.SplitHostPort(address)
 	testkit.Check(t, err)
 	return func(flags, message string) (string, int) {
 		cmd := exec.Command("spamc", append([]string{"-F", os.DevNull, "-d", host, "-p", port, "-l"}, strings.Fields(flags)...)...)
@@ -90,4 +95,28 @@ func TestSpamcSeesFailures(t *testing.T) {
 	if out, code := spamc("", message+"more"); code != 0 || out != message+"more" {
 		t.Errorf("a message over the limit came back as %q, with code %d", out, code)
 	}
+}
+
+func TestABusyServerMakesSpamcWait(t *testing.T) {
+	core := server.New(server.Config{Store: servertest.Store(t), MaxConnections: 1, Timeout: servertest.Patience})
+	address, message := servertest.Start(t, New(core)), mailtest.Spam(t)
+	spamc, want := spamcFor(t, address), stamped(t, core, message)
+	first, err := servertest.Begin(address, "PING")
+	testkit.Check(t, err)
+	answered := make(chan struct{})
+	go func() {
+		defer close(answered)
+		if out, code := spamc("-x", message); code != 0 || out != want {
+			t.Errorf("spamc printed %q and exited %d", out, code)
+		}
+	}()
+	select {
+	case <-answered:
+		t.Error("spamc was answered past the limit")
+	case <-time.After(300 * time.Millisecond):
+	}
+	if reply, err := servertest.Finish(first, " SPAMC/1.5\r\n"); reply != pong {
+		t.Errorf("the first client got %q, %v", reply, err)
+	}
+	<-answered
 }

@@ -42,9 +42,10 @@ func New(core *server.Core) *Server {
 	return s
 }
 
-// Serve implements server.FrontEnd.
+// Serve implements server.FrontEnd. A connection past the limit waits, because
+// spamc takes "try later" for a failure like any other.
 func (s *Server) Serve(listener net.Listener) error {
-	listener = s.core.Limit(listener, protocol, failure(server.ErrBusy))
+	listener = s.core.Queue(listener, protocol)
 	defer context.AfterFunc(s.stopping, func() { _ = listener.Close() })() // Accept then fails
 	var busy sync.WaitGroup
 	for {
@@ -83,7 +84,7 @@ func (s *Server) handle(conn net.Conn) {
 	}
 	defer s.buffers.Put(b)
 	b.in.Reset(conn)
-	b.out.Reset(timedWriter{conn, s.core.Timeout})
+	b.out.Reset(&timedWriter{conn: conn, timeout: s.core.Timeout})
 
 	_ = conn.SetReadDeadline(time.Now().Add(s.core.Timeout)) // if this fails, so does the read
 	r, err := readRequest(b.in)
@@ -130,7 +131,7 @@ func (s *Server) answer(b *buffers, who server.Request, r *request) (err error) 
 	if err != nil {
 		return err
 	}
-	if err := writeVerdict(b.out, r, j, doc, s.core.Mode); err != nil {
+	if err := s.writeVerdict(b.out, r, j, doc); err != nil {
 		return fmt.Errorf("%w: %w", errReplying, err)
 	}
 	return send(b.out, "")
@@ -165,13 +166,17 @@ func send(out *bufio.Writer, rest string) error {
 	return nil
 }
 
-// A timedWriter gives each write a deadline.
+// A timedWriter gives a reply a deadline, from its first write.
 type timedWriter struct {
 	conn    net.Conn
 	timeout time.Duration
+	begun   bool
 }
 
-func (w timedWriter) Write(p []byte) (int, error) {
-	_ = w.conn.SetWriteDeadline(time.Now().Add(w.timeout)) // if this fails, so does the write
+func (w *timedWriter) Write(p []byte) (int, error) {
+	if !w.begun {
+		w.begun = true
+		_ = w.conn.SetWriteDeadline(time.Now().Add(w.timeout)) // if this fails, so does the write
+	}
 	return w.conn.Write(p)
 }

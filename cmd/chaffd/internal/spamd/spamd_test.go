@@ -146,17 +146,6 @@ func TestStalledClientIsTimedOut(t *testing.T) {
 	}
 }
 
-func TestConnectionLimit(t *testing.T) {
-	address := servertest.Start(t, New(server.New(server.Config{Store: servertest.Store(t), MaxConnections: 1, Timeout: servertest.Patience})))
-	first, err := servertest.Begin(address, "PING")
-	testkit.Check(t, err)
-	wantReply(t, address, servertest.Spamd("CHECK", "a"), `SPAMD/1\.1 75 EX_TEMPFAIL too many connections.*\r\n`)
-	if reply, err := servertest.Finish(first, " SPAMC/1.5\r\n"); reply != pong {
-		t.Errorf("the first client got %q, %v", reply, err)
-	}
-	wantReply(t, address, servertest.Spamd("CHECK", "a"), notSpam+`\r\n`)
-}
-
 func TestBodySizeAcrossWindows(t *testing.T) {
 	for shift := range 6 {
 		message := strings.Repeat("a", mail.Window-shift) + "\r\n\r\nbody\n\n"

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"slices"
+	"sync"
+)
+
+// maxBatch bounds the changes that are made together.
+const maxBatch = 1000
+
+// A queue makes changes in the background. Each model has its own line, so a
+// refit holds up no other model, and all that gathers in a line during one
+// update goes into the next, and so shares one refit.
+type queue struct {
+	mu    sync.Mutex
+	lines map[string][]*job // by user; there is one while a goroutine serves it
+}
+
+// A job is a change in a line.
+type job struct {
+	Change
+	done func(Result)
+}
+
+func (q *queue) add(learner Learner, user string, j *job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	line, served := q.lines[user]
+	q.lines[user] = append(line, j)
+	if !served {
+		go q.serve(learner, user)
+	}
+}
+
+// withdraw takes a job out of its line, unless it has begun.
+func (q *queue) withdraw(user string, j *job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if i := slices.Index(q.lines[user], j); i >= 0 {
+		q.lines[user] = slices.Delete(q.lines[user], i, i+1)
+	}
+}
+
+// serve empties a line. No job in it has been answered, so any order is right,
+// and learning goes first because forgetting mostly takes a refit.
+func (q *queue) serve(learner Learner, user string) {
+	for jobs := q.next(user); len(jobs) > 0; jobs = q.next(user) {
+		var learning, forgetting []*job
+		for _, j := range jobs {
+			if j.Label == "" {
+				forgetting = append(forgetting, j)
+			} else {
+				learning = append(learning, j)
+			}
+		}
+		run(learner, user, learning)
+		run(learner, user, forgetting)
+	}
+}
+
+// next takes jobs from the head of a line. If there are none, it ends the line.
+func (q *queue) next(user string) []*job {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	line := q.lines[user]
+	if len(line) == 0 {
+		delete(q.lines, user)
+		return nil
+	}
+	n := min(len(line), maxBatch)
+	q.lines[user] = slices.Clone(line[n:])
+	return line[:n]
+}
+
+func run(learner Learner, user string, jobs []*job) {
+	if len(jobs) == 0 {
+		return
+	}
+	batch := make([]Change, len(jobs))
+	for i, j := range jobs {
+		batch[i] = j.Change
+	}
+	results, err := changeSafely(learner, user, batch)
+	for i, j := range jobs {
+		if err != nil {
+			j.done(Result{Err: err})
+		} else {
+			j.done(results[i])
+		}
+	}
+}
+
+func changeSafely(learner Learner, user string, batch []Change) (results []Result, err error) {
+	defer Recover(&err)
+	return learner.Change(user, batch)
+}
