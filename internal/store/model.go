@@ -9,8 +9,11 @@ import (
 // A Model is a State that goroutines share. No call holds the locks of two.
 type Model struct {
 	Status
-	Format  int       // of the bytes that it was read from
-	Buffers sync.Pool // for the classifier's use
+	Format int // of the bytes that it was read from
+
+	// Buffers is for the classifier's use. The runtime points to a pool for two
+	// collections, so one inside the model would keep all of that alive.
+	Buffers *sync.Pool
 
 	// Refusal, unless it is nil, is the answer to every attempt to change the
 	// model. Like Status, it may be set only before the model is shared.
@@ -38,7 +41,7 @@ type Position struct {
 
 // NewModel returns the model of a state.
 func NewModel(s *State) *Model {
-	return &Model{Format: Version, state: s, saved: saved{image: s.image}}
+	return &Model{Format: Version, Buffers: new(sync.Pool), state: s, saved: saved{image: s.image}}
 }
 
 // A Handle is embedded in a public type. It lets this module's packages reach

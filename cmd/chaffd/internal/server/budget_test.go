@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
@@ -135,5 +138,19 @@ func TestOpenModelsAreBoundedBySize(t *testing.T) {
 	}
 	if open := core.Store.openCount(); open != 2 {
 		t.Errorf("%d models are open", open)
+	}
+}
+
+func TestAChangedModelIsNotKeptAlive(t *testing.T) {
+	core := newCore(t, StoreConfig{}, Config{})
+	var changed weak.Pointer[store.Model]
+	testkit.Check(t, core.Store.Update("", func(m *classifier.Model) error {
+		changed = weak.Make(store.Of(m))
+		_, err := m.Learn("spam", numbered(1))
+		return err
+	}))
+	runtime.GC()
+	if changed.Value() != nil {
+		t.Error("the model has outlived a collection")
 	}
 }
