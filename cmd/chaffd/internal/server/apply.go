@@ -49,7 +49,7 @@ func Apply(m *classifier.Model, batch []Change) ([]Result, error) {
 		report, err := m.Learn(c.Label, classifier.Document{Digest: c.Digest})
 		switch {
 		case errors.Is(err, classifier.ErrLabel), errors.Is(err, classifier.ErrNoText):
-			results[i].Err = err // the model is as it was
+			results[i].Err = err // nothing has been learned
 		case err != nil:
 			return nil, err
 		default:

@@ -52,12 +52,13 @@ func (l *lanes) enter(size int64) slots {
 	return lane
 }
 
+func halfTheCores() int { return max(1, runtime.GOMAXPROCS(0)/2) }
+
 // readingLanes are for documents that are being read. That takes a core, and for
 // a large one up to 100 MB, so the large get half of the cores at most.
 func readingLanes() lanes {
 	const mostMedium, mostLarge = 8, 2
-	cores := runtime.GOMAXPROCS(0)
-	half := max(1, cores/2)
+	cores, half := runtime.GOMAXPROCS(0), halfTheCores()
 	return lanes{Small, InMemory, make(slots, 2*cores), make(slots, min(half, mostMedium)), make(slots, min(half, mostLarge))}
 }
 

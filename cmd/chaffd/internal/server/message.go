@@ -84,6 +84,10 @@ func (m *Message) Write(p []byte) (int, error) {
 	if m.claim.memory {
 		m.content.Limit = InMemory
 	}
+	if m.claim.onDisk() {
+		m.core.room.writing.take()
+		defer m.core.room.writing.release()
+	}
 	n, err := m.content.Write(p)
 	return n, cmp.Or(err, tooLarge)
 }

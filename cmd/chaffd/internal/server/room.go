@@ -29,10 +29,17 @@ type room struct {
 	// Half-received messages could fill the disk and all wait for each other.
 	// So one at a time may go over the budget.
 	overdraft slots
+
+	// Messages on disk take turns to write a piece. If all could run at once, a
+	// small message would wait for a core behind every one of them.
+	writing slots
 }
 
 func newRoom(disk int64) *room {
-	return &room{memory: make(slots, memoryBudget/InMemory), disk: make(slots, disk/InMemory), overdraft: make(slots, 1)}
+	return &room{
+		memory: make(slots, memoryBudget/InMemory), disk: make(slots, disk/InMemory),
+		overdraft: make(slots, 1), writing: make(slots, halfTheCores()),
+	}
 }
 
 // A claim is what one message has of a room.
@@ -43,13 +50,15 @@ type claim struct {
 	waited    bool
 }
 
+func (c *claim) onDisk() bool { return c.disk > 0 || c.overdraft }
+
 // grow extends a claim to a message of size bytes: in memory if there is some
 // at once, and else on disk, for which it waits up to patience at a time.
 func (r *room) grow(c *claim, size int64, patience time.Duration) error {
 	if size <= Small {
 		return nil
 	}
-	if !c.memory && c.disk == 0 {
+	if !c.memory && !c.onDisk() {
 		c.memory = r.memory.tryTake()
 	}
 	if c.memory && size <= InMemory {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 
 	"github.com/chaff/chaff/classifier"
@@ -109,11 +110,26 @@ func (s *Store) Update(user string, change func(*classifier.Model) error) error 
 	}
 	size := fileSize(path)
 	defer s.updating.enter(size).release()
+	if size > s.updating.maxMedium {
+		defer freeAfterRewrite(path)()
+	}
 	if user == "" {
 		return s.shared.Update(change)
 	}
 	defer func() { s.quota.resized(size, fileSize(path)) }()
 	return s.withPersonal(user, func(f *models.File) error { return f.Update(change) })
+}
+
+// freeAfterRewrite returns a function that gives free memory back to the system
+// if a file has been replaced since. Building a large one takes a few huge
+// blocks, which the next would otherwise find in use or split up.
+func freeAfterRewrite(path string) func() {
+	before, _ := os.Stat(path) // a file that is missing is not the same
+	return func() {
+		if after, _ := os.Stat(path); !os.SameFile(before, after) {
+			debug.FreeOSMemory()
+		}
+	}
 }
 
 // Change implements Learner.
