@@ -59,7 +59,7 @@ func (e Explanation) Strength() string {
 // Explain is Classify with the reasons.
 func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error) {
 	w := m.borrow()
-	defer m.giveBack(w)
+	defer m.giveBackAfter(doc, w)
 	id, err := w.tokenizer.Identity(doc)
 	if err != nil {
 		return e, err

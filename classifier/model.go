@@ -86,6 +86,14 @@ func (m *Model) borrow() *worker {
 	return &worker{tokenizer: t}
 }
 
+// giveBackAfter keeps no worker that has read a large document. Its buffers may
+// have grown to 100 MB, and in a busy pool every worker would come to have such.
+func (m *Model) giveBackAfter(doc Document, w *worker) {
+	if doc.Large == nil {
+		m.giveBack(w)
+	}
+}
+
 func (m *Model) giveBack(w *worker) {
 	w.scorer.counts = counts{} // or an idle worker would keep a replaced state alive
 	store.Of(m).Buffers.Put(w)
@@ -124,7 +132,7 @@ func (m *Model) write(change func(*learner) error) error {
 // costs no second reading.
 func (m *Model) Digest(doc Document) (Document, error) {
 	w := m.borrow()
-	defer m.giveBack(w)
+	defer m.giveBackAfter(doc, w)
 	digest, err := w.tokenizer.Digest(doc)
 	return Document{Digest: digest}, err
 }
@@ -133,7 +141,7 @@ func (m *Model) Digest(doc Document) (Document, error) {
 // the model learned.
 func (m *Model) Classify(doc Document, priors ...Prior) (result Result, err error) {
 	w := m.borrow()
-	defer m.giveBack(w)
+	defer m.giveBackAfter(doc, w)
 	reading, err := w.tokenizer.Read(doc)
 	if err != nil {
 		return Result{}, err
