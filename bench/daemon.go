@@ -72,18 +72,25 @@ func (d *daemon) temporaryDisk() (size int64) {
 	return size
 }
 
-// ask sends a spamd request that claims length bytes of content. It returns the
-// start of the reply, which is empty if there was none.
-func (d *daemon) ask(verb string, content []byte, length int, headers ...string) string {
+// request returns what comes before length bytes of content in a spamd request.
+func request(verb string, length int, headers ...string) []byte {
+	lines := append([]string{verb + " SPAMC/1.5"}, headers...)
+	return fmt.Appendf(nil, "%s\r\nContent-length: %d\r\n\r\n", strings.Join(lines, "\r\n"), length)
+}
+
+// ask sends the pieces of a spamd request, with a pause between them. It returns
+// the start of the reply, which is empty if there was none.
+func (d *daemon) ask(pause time.Duration, pieces ...[]byte) string {
 	conn, err := net.DialTimeout("tcp", d.spamd, clientPatience)
 	if err != nil {
 		return ""
 	}
 	defer func() { _ = conn.Close() }()
 	check(conn.SetDeadline(time.Now().Add(clientPatience)))
-	head := append([]string{verb + " SPAMC/1.5"}, headers...)
-	request := net.Buffers{fmt.Appendf(nil, "%s\r\nContent-length: %d\r\n\r\n", strings.Join(head, "\r\n"), length), content}
-	_, _ = request.WriteTo(conn) // a refusal may come before all is sent
+	for _, piece := range pieces {
+		_, _ = conn.Write(piece) // a refusal may come before all is sent
+		time.Sleep(pause)
+	}
 	const start = 200
 	reply, _ := io.ReadAll(io.LimitReader(conn, start))
 	_, _ = io.Copy(io.Discard, conn)
@@ -92,7 +99,7 @@ func (d *daemon) ask(verb string, content []byte, length int, headers ...string)
 
 // judges reports whether a spamd request got a verdict.
 func (d *daemon) judges(verb string, content []byte, headers ...string) bool {
-	return strings.Contains(d.ask(verb, content, len(content), headers...), "EX_OK\r\nSpam: ")
+	return strings.Contains(d.ask(0, request(verb, len(content), headers...), content), "EX_OK\r\nSpam: ")
 }
 
 // explains reports whether a message got an explanation.
@@ -109,10 +116,10 @@ func (d *daemon) explains(message []byte) bool {
 
 // learns reports whether a correction was acknowledged.
 func (d *daemon) learns(user, label string, message []byte) bool {
-	return strings.Contains(d.ask("TELL", message, len(message), "User: "+user, "Set: local", "Message-class: "+label), "DidSet")
+	return strings.Contains(d.ask(0, request("TELL", len(message), "User: "+user, "Set: local", "Message-class: "+label), message), "DidSet")
 }
 
 // forgets reports whether the shared model knew a message, and has forgotten it.
 func (d *daemon) forgets(message []byte) bool {
-	return strings.Contains(d.ask("TELL", message, len(message), "Remove: local"), "DidRemove")
+	return strings.Contains(d.ask(0, request("TELL", len(message), "Remove: local"), message), "DidRemove")
 }

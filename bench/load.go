@@ -130,7 +130,8 @@ func (t *track) crowd(known [][]byte) {
 	learn := func(user string) func(int) bool {
 		return func(n int) bool { return d.learns(user, t.novel(n).Label, t.novel(n).Data) }
 	}
-	const begun = 1_000_000
+	const begun, piece = 1_000_000, 100_000
+	unfinished := slices.AppendSeq([][]byte{request("CHECK", 2*begun)}, slices.Chunk(heavy[:begun], piece))
 	var (
 		// There are so many that each client's answer is in before its next request is due.
 		mail = &cohort{name: "Small messages, 100 a second", clients: 100, pause: time.Second,
@@ -147,8 +148,8 @@ func (t *track) crowd(known [][]byte) {
 			send: func(int) bool { return d.explains(heavy) }},
 		{name: fmt.Sprintf("30 clients with 64 MiB compressed to %d kB", len(compressed)/1000), clients: 30, pause: time.Second,
 			send: func(int) bool { return d.judges("CHECK", compressed, "Compress: zlib") }},
-		{name: "1,000 clients that stall after 1 MB", clients: 1000, pause: time.Second,
-			send: func(int) bool { return strings.Contains(d.ask("CHECK", heavy[:begun], 2*begun), "EX_OK") }},
+		{name: "1,000 clients that send 1 MB in 10 s, and stall", clients: 1000, pause: time.Second,
+			send: func(int) bool { return strings.Contains(d.ask(time.Second, unfinished...), "EX_OK") }},
 	}
 
 	var running sync.WaitGroup

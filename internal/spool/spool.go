@@ -18,7 +18,7 @@ const DefaultLimit = 4 << 20
 // A Buffer collects what is written to it. The zero value is empty and ready.
 // ReadAt may be called from many goroutines once the writing is over.
 type Buffer struct {
-	Limit int // replaces DefaultLimit if it is not 0
+	Limit int // replaces DefaultLimit if it is not 0, and may change between writes
 
 	tail    []byte // what follows the file's content
 	file    *os.File
@@ -53,6 +53,9 @@ func (b *Buffer) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	b.tail = b.tail[:0]
+	if cap(b.tail) > 2*b.limit() { // the limit has been lowered
+		b.tail = make([]byte, 0, b.limit())
+	}
 	if err := b.flush(p); err != nil {
 		return 0, err
 	}

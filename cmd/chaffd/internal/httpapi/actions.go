@@ -20,12 +20,14 @@ func (s *Server) classify(w http.ResponseWriter, who server.Request, in *input) 
 }
 
 func (s *Server) explain(w http.ResponseWriter, who server.Request, in *input) error {
-	var e classifier.Explanation
-	j, err := s.core.Judge(who, in.doc, &e, in.priors()...)
-	if err != nil {
-		return err
-	}
-	return s.replyScored(w, j, e)
+	return in.copying(s.core, func() error { // since the reply may name every word
+		var e classifier.Explanation
+		j, err := s.core.Judge(who, in.doc, &e, in.priors()...)
+		if err != nil {
+			return err
+		}
+		return s.replyScored(w, j, e)
+	})
 }
 
 // replyScored sends a result, with its points if the model is a spam filter: one

@@ -28,7 +28,17 @@ type input struct {
 	Features []string           `json:"features"`
 	Priors   map[string]float64 `json:"priors"`
 
-	doc classifier.Document
+	doc     classifier.Document
+	mayCopy bool // it has had its turn for memory
+}
+
+// copying is Core.Copying, but waits only once for one input.
+func (in *input) copying(core *server.Core, use func() error) error {
+	if in.mayCopy {
+		return use()
+	}
+	in.mayCopy = true
+	return core.Copying(server.Size(in.doc), use)
 }
 
 // maxJSON bounds a body in JSON, which is decoded in memory.
@@ -56,11 +66,10 @@ func (s *Server) withInput(act func(http.ResponseWriter, server.Request, *input)
 		if !isJSON {
 			return proceed()
 		}
-		size := server.Size(in.doc)
-		if size > maxJSON {
+		if server.Size(in.doc) > maxJSON {
 			return fmt.Errorf("%w: JSON is limited to %d bytes, so send the document itself as the body", server.ErrTooLarge, maxJSON)
 		}
-		return s.core.Copying(size, func() error {
+		return in.copying(s.core, func() error {
 			if err := in.setJSON(body); err != nil {
 				return err
 			}

@@ -55,7 +55,7 @@ func (l *lanes) enter(size int64) slots {
 func halfTheCores() int { return max(1, runtime.GOMAXPROCS(0)/2) }
 
 // readingLanes are for documents that are being read. That takes a core, and for
-// a large one up to 100 MB, so the large get half of the cores at most.
+// a large one over 100 MB, so the large get half of the cores at most.
 func readingLanes() lanes {
 	const mostMedium, mostLarge = 8, 2
 	cores, half := runtime.GOMAXPROCS(0), halfTheCores()
@@ -63,7 +63,7 @@ func readingLanes() lanes {
 }
 
 // copyLanes are for what is made from a message and kept in memory during a
-// wait, which comes to 8 MB at most.
+// wait, which comes to some megabytes.
 func copyLanes() lanes {
 	const medium, large = 8, 4
 	return lanes{Small, InMemory, nil, make(slots, medium), make(slots, large)}

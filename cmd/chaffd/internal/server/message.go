@@ -12,7 +12,7 @@ import (
 	"github.com/chaff/chaff/internal/spool"
 )
 
-// firstRoom takes most messages in one read.
+// firstRoom takes most messages in one read. It is also the buffer of one on disk.
 const firstRoom = 32 << 10
 
 // ErrTooLarge is wrapped by the error for a message over the size limit.
@@ -31,7 +31,7 @@ func (c *Core) NewMessage() *Message {
 	if m, ok := c.messages.Get().(*Message); ok {
 		return m
 	}
-	m := &Message{core: c, content: spool.Buffer{Limit: Small}}
+	m := &Message{core: c, content: spool.Buffer{Limit: InMemory}}
 	m.content.Grow(firstRoom)
 	return m
 }
@@ -81,10 +81,9 @@ func (m *Message) Write(p []byte) (int, error) {
 	if err := m.core.room.grow(&m.claim, m.content.Size()+int64(len(p)), m.core.Timeout); err != nil {
 		return 0, err
 	}
-	if m.claim.memory {
-		m.content.Limit = InMemory
-	}
+	m.content.Limit = InMemory // the claim covers what stays there
 	if m.claim.onDisk() {
+		m.content.Limit = firstRoom
 		m.core.room.writing.take()
 		defer m.core.room.writing.release()
 	}

@@ -42,7 +42,7 @@ func newRoom(disk int64) *room {
 	}
 }
 
-// A claim is what one message has of a room.
+// A claim is what one message has of a room: nothing, memory, or disk.
 type claim struct {
 	memory    bool
 	disk      int64 // shares
@@ -71,6 +71,7 @@ func (r *room) grow(c *claim, size int64, patience time.Duration) error {
 			return err
 		}
 	}
+	r.releaseMemory(c)
 	return nil
 }
 
@@ -91,10 +92,15 @@ func (r *room) await(c *claim, size int64, patience time.Duration) error {
 	return nil
 }
 
-func (r *room) release(c *claim) {
+func (r *room) releaseMemory(c *claim) {
 	if c.memory {
 		r.memory.release()
+		c.memory = false
 	}
+}
+
+func (r *room) release(c *claim) {
+	r.releaseMemory(c)
 	for range c.disk {
 		r.disk.release()
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
 )
 
@@ -21,7 +22,8 @@ const protocol = "spamd"
 // A Server is a server.FrontEnd.
 type Server struct {
 	core     *server.Core
-	buffers  sync.Pool
+	readers  sync.Pool
+	writers  sync.Pool
 	stopping context.Context
 	stop     context.CancelFunc
 	drained  chan struct{} // closed once Serve has returned and its requests are answered
@@ -29,11 +31,6 @@ type Server struct {
 
 // The buffers are large enough that most requests take one read and one write.
 const readBuffer, writeBuffer = 16 << 10, 32 << 10
-
-type buffers struct {
-	in  *bufio.Reader
-	out *bufio.Writer
-}
 
 // New returns a Server.
 func New(core *server.Core) *Server {
@@ -78,22 +75,21 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 func (s *Server) handle(conn net.Conn) {
 	defer func() { _ = conn.Close() }() // the reply has been flushed
-	b, ok := s.buffers.Get().(*buffers)
+	in, ok := s.readers.Get().(*bufio.Reader)
 	if !ok {
-		b = &buffers{bufio.NewReaderSize(nil, readBuffer), bufio.NewWriterSize(nil, writeBuffer)}
+		in = bufio.NewReaderSize(nil, readBuffer)
 	}
-	defer s.buffers.Put(b)
-	b.in.Reset(conn)
-	b.out.Reset(&timedWriter{conn: conn, timeout: s.core.Timeout})
+	defer s.readers.Put(in)
+	in.Reset(conn)
 
 	_ = conn.SetReadDeadline(time.Now().Add(s.core.Timeout)) // if this fails, so does the read
-	r, err := readRequest(b.in)
+	r, err := readRequest(in)
 	if errors.Is(err, io.EOF) {
 		return // a check that the port is open
 	}
 	who := server.Request{Protocol: protocol, User: r.user}
 	if err == nil {
-		err = s.answer(b, who, &r)
+		err = s.answer(in, &timedWriter{conn: conn, timeout: s.core.Timeout}, who, &r)
 	}
 	if err != nil {
 		s.core.Failed(who, err)
@@ -106,17 +102,17 @@ func (s *Server) handle(conn net.Conn) {
 // errReplying is wrapped by an error after which it is too late to send another reply.
 var errReplying = errors.New("sending the reply")
 
-func (s *Server) answer(b *buffers, who server.Request, r *request) (err error) {
+func (s *Server) answer(in io.Reader, out io.Writer, who server.Request, r *request) (err error) {
 	defer server.Recover(&err)
 	switch r.verb {
 	case "SKIP":
 		return nil
 	case "PING":
-		return send(b.out, pong)
+		return send(out, pong)
 	}
 	message := s.core.NewMessage()
 	defer message.Release()
-	if err := r.readMessage(b.in, message); err != nil {
+	if err := r.readMessage(in, message); err != nil {
 		return err
 	}
 	doc := message.Document()
@@ -125,16 +121,28 @@ func (s *Server) answer(b *buffers, who server.Request, r *request) (err error) 
 		if err != nil {
 			return err
 		}
-		return send(b.out, statusOK+did+"Content-length: 0\r\n\r\n")
+		return send(out, statusOK+did+"Content-length: 0\r\n\r\n")
 	}
 	j, err := s.core.Judge(who, doc, nil)
 	if err != nil {
 		return err
 	}
-	if err := s.writeVerdict(b.out, r, j, doc); err != nil {
-		return fmt.Errorf("%w: %w", errReplying, err)
+	return s.sendVerdict(out, r, j, doc)
+}
+
+// sendVerdict takes a buffer only now, so that a slow sender holds none.
+func (s *Server) sendVerdict(out io.Writer, r *request, j spam.Judgement, message classifier.Document) error {
+	buffer, ok := s.writers.Get().(*bufio.Writer)
+	if !ok {
+		buffer = bufio.NewWriterSize(nil, writeBuffer)
 	}
-	return send(b.out, "")
+	defer s.writers.Put(buffer)
+	buffer.Reset(out)
+	err := s.writeVerdict(buffer, r, j, message)
+	if err == nil {
+		err = buffer.Flush()
+	}
+	return whileReplying(err)
 }
 
 // tell learns or forgets, and returns the header that says so if that changed
@@ -157,13 +165,17 @@ func (s *Server) tell(who server.Request, r *request, doc classifier.Document) (
 	return did, nil
 }
 
-// send ends a reply.
-func send(out *bufio.Writer, rest string) error {
-	_, _ = out.WriteString(rest) // Flush reports any error
-	if err := out.Flush(); err != nil {
-		return fmt.Errorf("%w: %w", errReplying, err)
+// send sends a whole reply.
+func send(out io.Writer, reply string) error {
+	_, err := io.WriteString(out, reply)
+	return whileReplying(err)
+}
+
+func whileReplying(err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w: %w", errReplying, err)
 }
 
 // A timedWriter gives a reply a deadline, from its first write.

@@ -165,10 +165,10 @@ func FuzzRequest(f *testing.F) {
 	failed := regexp.MustCompile(`\ASPAMD/1\.1 \d\d EX_[A-Z]+` + oneLine + `\z`)
 	f.Fuzz(func(t *testing.T, sent string) {
 		var out strings.Builder
-		b := &buffers{bufio.NewReader(strings.NewReader(sent)), bufio.NewWriter(&out)}
-		r, err := readRequest(b.in)
+		in := bufio.NewReader(strings.NewReader(sent))
+		r, err := readRequest(in)
 		if err == nil {
-			err = s.answer(b, server.Request{User: r.user}, &r)
+			err = s.answer(in, &out, server.Request{User: r.user}, &r)
 		}
 		head, content, _ := strings.Cut(out.String(), "\r\n\r\n")
 		switch {
