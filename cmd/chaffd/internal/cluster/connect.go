@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -17,9 +18,16 @@ var errURL = errors.New("the Redis URL is malformed or has an unknown option: wr
 // errRedis is wrapped by every error of a call to Redis.
 var errRedis = errors.New("cannot use Redis")
 
+// failed wraps an error of Redis's, and adds the way out if it knows one.
 func failed(err error) error {
-	if err == nil {
+	says := func(text string) bool { return strings.Contains(err.Error(), text) }
+	switch {
+	case err == nil:
 		return nil
+	case says("OOM command"):
+		return fmt.Errorf("%w, which is full, so raise its maxmemory: %w", errRedis, err)
+	case says("CROSSSLOT"), says("cluster mode"), says("CLUSTERDOWN"):
+		return fmt.Errorf("%w, which is a Redis Cluster, so name a single server or Sentinel: %w", errRedis, err)
 	}
 	return fmt.Errorf("%w: %w", errRedis, err)
 }
@@ -44,6 +52,9 @@ func connect(address string) (*database, error) {
 			return nil, errURL
 		}
 		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = noRetries, cmp.Or(o.DialerRetries, 1), true
+		if o.TLSConfig != nil {
+			o.TLSConfig.ServerName = "" // each server is checked against its own address, not the first Sentinel's
+		}
 		return &database{redis.NewFailoverClient(o), randomName()}, nil
 	}
 	o, err := redis.ParseURL(address)

@@ -7,10 +7,12 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chaff/chaff/internal/testkit"
 )
@@ -33,16 +35,61 @@ func TestNoErrorShowsThePassword(t *testing.T) {
 	}
 }
 
-func TestTLS(t *testing.T) {
+func TestARedisClusterIsNamed(t *testing.T) {
 	t.Parallel()
+	r := startRedis(t, "cluster-enabled yes", "cluster-port "+freePort())
+	for _, database := range []string{"/0", "/1"} {
+		h := newHost(t, r.url()+database).start()
+		h.fails(errRedis)
+		if err := h.now().err; !strings.Contains(err.Error(), "is a Redis Cluster") {
+			t.Errorf("with the database %s, the error is %v", database, err)
+		}
+	}
+}
+
+// serveTLS returns the settings for TLS on a free port, under a certificate that
+// signs itself, and adds that to roots.
+func serveTLS(t *testing.T, template *x509.Certificate, roots *x509.CertPool) (settings, port string) {
 	public, private, err := ed25519.GenerateKey(nil)
 	testkit.Check(t, err)
-	certificate := testkit.Must(x509.CreateCertificate(rand.Reader, new(x509.Certificate), new(x509.Certificate), public, private))
+	template.NotAfter = time.Now().Add(time.Hour)
+	certificate := testkit.Must(x509.CreateCertificate(rand.Reader, template, template, public, private))
+	roots.AddCert(testkit.Must(x509.ParseCertificate(certificate)))
 	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: testkit.Must(x509.MarshalPKCS8PrivateKey(private))})...)
 	file, port := filepath.Join(t.TempDir(), "redis.pem"), freePort()
 	testkit.Check(t, os.WriteFile(file, both, 0o600))
-	r := startRedis(t, fmt.Sprintf("tls-port %s\ntls-cert-file %q\ntls-key-file %[2]q\ntls-auth-clients no", port, file))
+	return fmt.Sprintf("tls-port %s\ntls-cert-file %q\ntls-key-file %[2]q\ntls-auth-clients no", port, file), port
+}
+
+func TestUnderSentinelEachServerIsCheckedAgainstItsOwnName(t *testing.T) {
+	t.Parallel()
+	named := x509.Certificate{DNSNames: []string{"localhost"}}
+	numbered := x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	for _, c := range []struct {
+		master  x509.Certificate
+		trusted bool
+	}{{numbered, true}, {named, false}} {
+		roots := x509.NewCertPool()
+		masterTLS, masterPort := serveTLS(t, &c.master, roots)
+		sentinelTLS, sentinelPort := serveTLS(t, &named, roots)
+		master := startRedis(t, masterTLS)
+		sentinel := launchRedis(t, []string{"--sentinel"}, []string{sentinelTLS, "sentinel monitor mail 127.0.0.1 " + masterPort + " 1"})
+
+		db := testkit.Must(connect("rediss://:" + sentinel.password + "@localhost:" + sentinelPort + "?master_name=mail&password=" + master.password))
+		db.client.Options().TLSConfig.RootCAs = roots
+		_, err := db.look(t.Context(), position{})
+		if _, misnamed := errors.AsType[x509.HostnameError](err); c.trusted && err != nil || !c.trusted && !misnamed {
+			t.Errorf("a master at 127.0.0.1 with a certificate for %v%v gave %v", c.master.DNSNames, c.master.IPAddresses, err)
+		}
+		testkit.Check(t, db.client.Close())
+	}
+}
+
+func TestTLS(t *testing.T) {
+	t.Parallel()
+	settings, port := serveTLS(t, new(x509.Certificate), x509.NewCertPool())
+	r := startRedis(t, settings)
 
 	url := "rediss://:" + r.password + "@127.0.0.1:" + port
 	wary := newHost(t, url).start()

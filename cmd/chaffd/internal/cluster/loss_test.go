@@ -3,6 +3,7 @@ package cluster
 import (
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
@@ -95,16 +96,20 @@ func TestSequenceNumbersAreUsedAgain(t *testing.T) {
 	}
 }
 
-func TestAFullRedisRefusesLearningUntilItHasRoom(t *testing.T) {
+func TestAFullRedisRefusesLearningButIsFollowed(t *testing.T) {
 	t.Parallel()
 	r := startRedis(t)
-	a := startHost(t, r).teach(0, 5)
+	behind, a := startHost(t, r).teach(0, 2), startHost(t, r)
+	behind.halt()
+	a.teach(2, 5)
 	testkit.Check(t, r.ConfigSet(t.Context(), "maxmemory", "1").Err())
-	if _, err := a.try("", "spam", digestOf(testkit.Message("spam", 1000))); !errors.Is(err, server.ErrTryLater) {
+	converge(alone(t, 0, 5), a, behind.start(), startHost(t, r))
+	_, err := a.try("", "spam", digestOf(testkit.Message("spam", 1000)))
+	if !errors.Is(err, server.ErrTryLater) || !strings.Contains(err.Error(), "full, so raise its maxmemory") {
 		t.Errorf("learning gave %v", err)
 	}
 	testkit.Check(t, r.ConfigSet(t.Context(), "maxmemory", "0").Err())
-	converge(alone(t, 0, 10), a.teach(5, 10))
+	converge(alone(t, 0, 10), a.teach(5, 10), behind)
 }
 
 func TestASilentRedisIsATemporaryFailure(t *testing.T) {

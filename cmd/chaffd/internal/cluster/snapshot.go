@@ -24,11 +24,9 @@ const (
 
 // A manifest describes the snapshot.
 type manifest struct {
-	ID     string `redis:"id"`
-	Tag    string `redis:"tag"`
-	Sum    string `redis:"sum"` // SHA-256, in hexadecimal
-	Chunks int64  `redis:"chunks"`
-	Since  int64  `redis:"since"` // bytes of changes that have followed it
+	Sum    string // SHA-256, in hexadecimal
+	Chunks int64
+	Since  int64 // bytes of changes that have followed it
 }
 
 // A purpose says what becomes of the stream when a snapshot is published.

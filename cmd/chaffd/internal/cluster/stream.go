@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -127,48 +129,60 @@ func (v view) head() position {
 	return v.last
 }
 
+// lookScript is a script because a full Redis runs one that only reads, but refuses
+// any transaction. Its reply has the manifest's five fields, the snapshot's
+// chunks, and then entries of three strings: the first, the last, and those asked for.
+const lookScript = `
+local from, count = unpack(ARGV)
+local reply = redis.call('HMGET', manifest, 'id', 'tag', 'sum', 'chunks', 'since')
+for i = 1, #reply do reply[i] = reply[i] or '' end
+table.insert(reply, tostring(redis.call('LLEN', snapshot)))
+local function list(entries)
+	for _, entry in ipairs(entries) do
+		local fields = {}
+		for i = 1, #entry[2], 2 do fields[entry[2][i]] = entry[2][i + 1] end
+		for _, text in ipairs({entry[1], fields.tag or '', fields.change or ''}) do table.insert(reply, text) end
+	end
+end
+list(redis.call('XRANGE', stream, '-', '+', 'COUNT', 1))
+list(redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1))
+list(redis.call('XRANGE', stream, from, '+', 'COUNT', count))
+return reply`
+
 func (d *database) look(ctx context.Context, from position) (v view, err error) {
-	tx := d.client.TxPipeline()
-	ranges := [...]*redis.XMessageSliceCmd{
-		tx.XRangeN(ctx, streamKey, "-", "+", 1),
-		tx.XRevRangeN(ctx, streamKey, "+", "-", 1),
-		tx.XRangeN(ctx, streamKey, from.id(), "+", batchSize),
+	const beforeEntries = 6
+	reply, err := d.run(ctx, lookScript, nil, from.id(), batchSize)
+	if err != nil {
+		return v, err
 	}
-	fields, chunks := tx.HGetAll(ctx, manifestKey), tx.LLen(ctx, snapshotKey)
-	if _, err := tx.Exec(ctx); err != nil {
-		return v, failed(err)
-	}
-	var read [len(ranges)][]entry
-	for i, r := range ranges {
-		if read[i], err = entriesOf(r.Val()); err != nil {
-			return v, err
-		}
+	entries, err := entriesOf(reply[beforeEntries:])
+	if err != nil {
+		return v, err
 	}
 	var first position
-	v.entries = read[2]
-	if len(read[0]) > 0 && len(read[1]) > 0 {
-		first, v.last = read[0][0].at, read[1][0].at
+	if len(entries) > 0 {
+		first, v.last, v.entries = entries[0].at, entries[1].at, entries[2:]
 	}
-	if err := fields.Scan(&v.manifest); err != nil {
-		return v, failed(err)
-	}
-	at, ok := parsePosition(v.manifest.ID, v.manifest.Tag)
-	if ok && v.manifest.Sum != "" && v.manifest.Chunks == chunks.Val() && first.sequence <= at.sequence {
+	id, tag, sum, chunks, since, held := reply[0], reply[1], reply[2], reply[3], reply[4], reply[5]
+	v.manifest.Sum = sum
+	v.manifest.Chunks, _ = strconv.ParseInt(chunks, 10, 64) // 0 if there is none
+	v.manifest.Since, _ = strconv.ParseInt(since, 10, 64)
+	at, ok := parsePosition(id, tag)
+	if ok && sum != "" && chunks == held && first.sequence <= at.sequence {
 		v.snapshot = at
 	}
 	return v, nil
 }
 
-func entriesOf(messages []redis.XMessage) ([]entry, error) {
-	entries := make([]entry, len(messages))
-	for i, m := range messages {
-		tag, _ := m.Values["tag"].(string)
-		body, _ := m.Values["change"].(string)
-		at, ok := parsePosition(m.ID, tag)
+func entriesOf(texts []string) (entries []entry, err error) {
+	const perEntry = 3
+	for fields := range slices.Chunk(texts, perEntry) {
+		id, tag, body := fields[0], fields[1], fields[2]
+		at, ok := parsePosition(id, tag)
 		if !ok {
-			return nil, fmt.Errorf("chaffd did not write the entry %s: delete the key %s, and the hosts will restore it", m.ID, streamKey)
+			return nil, fmt.Errorf("chaffd did not write the entry %s: delete the key %s, and the hosts will restore it", id, streamKey)
 		}
-		entries[i] = entry{at, []byte(body)}
+		entries = append(entries, entry{at, []byte(body)})
 	}
 	return entries, nil
 }
