@@ -12,20 +12,24 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/models"
 )
 
-// A snapshot is a tar archive of the personal models and then the shared one,
-// without their checkpoints. A copy that is kept aside has the same layout.
+// A snapshot is a tar archive of the journal, unless that is empty, the personal
+// models and then the shared one, without their checkpoints. A copy that is kept
+// aside has the same layout, in a folder whose name has keptMark.
 const (
+	journalName = "journal"
 	sharedName  = "model.chaff"
 	usersFolder = "users/"
+	keptMark    = ".kept-"
 )
 
-// A member is a model file, and its name in an archive.
+// A member is a file, and its name in an archive.
 type member struct{ name, path string }
 
 func (r replica) members() ([]member, error) {
@@ -39,13 +43,25 @@ func (r replica) members() ([]member, error) {
 
 // pack writes a snapshot, and returns a fingerprint of it. Writing a model
 // verifies its checksums, so damage does not spread.
-func (r replica) pack(w io.Writer) (fingerprint string, err error) {
+func (r replica) pack(w io.Writer, history journal) (fingerprint string, err error) {
 	all, err := r.members()
 	if err != nil {
 		return "", err
 	}
 	sum := sha256.New()
 	archive := tar.NewWriter(io.MultiWriter(sum, w))
+	add := func(name string, data []byte) error {
+		err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: int64(len(data))})
+		if err == nil {
+			_, err = archive.Write(data)
+		}
+		return err
+	}
+	if len(history) > 0 {
+		if err := add(journalName, history.encode()); err != nil {
+			return "", err
+		}
+	}
 	var model bytes.Buffer
 	write := func(f *models.File) error {
 		model.Reset()
@@ -58,10 +74,7 @@ func (r replica) pack(w io.Writer) (fingerprint string, err error) {
 			err = open(m.path, write)
 		}
 		if err == nil {
-			err = archive.WriteHeader(&tar.Header{Name: m.name, Mode: 0o600, Size: int64(model.Len())})
-		}
-		if err == nil {
-			_, err = model.WriteTo(archive)
+			err = add(m.name, model.Bytes())
 		}
 		if err != nil {
 			return "", err
@@ -71,40 +84,51 @@ func (r replica) pack(w io.Writer) (fingerprint string, err error) {
 	return hex.EncodeToString(sum.Sum(nil))[:nameSize], err
 }
 
-func (r replica) fingerprint() (string, error) { return r.pack(io.Discard) }
+func (r replica) fingerprint() (string, error) { return r.pack(io.Discard, nil) }
 
 // unpack calls visit with each model of a snapshot, and the path that it has
-// on this host.
-func (r replica) unpack(snapshot io.Reader, visit func(path string, m *classifier.Model) error) error {
+// on this host. It returns the snapshot's journal.
+func (r replica) unpack(snapshot io.Reader, visit func(path string, m *classifier.Model) error) (history journal, err error) {
 	archive := tar.NewReader(snapshot)
 	for {
 		header, err := archive.Next()
-		if err != nil {
-			return fmt.Errorf("reading the snapshot: %w", err)
-		}
-		path := r.shared()
-		if header.Name != sharedName {
-			if r.store.Users() == "" {
-				return errNoUsers
-			}
-			name, ok := strings.CutPrefix(header.Name, usersFolder)
-			if !ok || !r.store.IsPersonal(name) {
-				return fmt.Errorf("the snapshot holds %q, which cannot be a personal model here", header.Name)
-			}
-			path = filepath.Join(r.store.Users(), name)
-		}
-		data, err := io.ReadAll(archive)
-		var m *classifier.Model
+		var data []byte
 		if err == nil {
-			m, err = models.Decode(data)
+			data, err = io.ReadAll(archive)
 		}
 		if err != nil {
-			return fmt.Errorf("reading %s from the snapshot: %w", header.Name, err)
+			return nil, fmt.Errorf("reading the snapshot: %w", err)
+		}
+		if header.Name == journalName {
+			history = parseJournal(data)
+			continue
+		}
+		path, err := r.pathOf(header.Name)
+		if err != nil {
+			return nil, err
+		}
+		m, err := models.Decode(data)
+		if err != nil {
+			return nil, fmt.Errorf("reading %s from the snapshot: %w", header.Name, err)
 		}
 		if err := visit(path, m); err != nil || header.Name == sharedName {
-			return err
+			return history, err
 		}
 	}
+}
+
+// pathOf returns where a model of a snapshot belongs on this host.
+func (r replica) pathOf(member string) (string, error) {
+	name, personal := strings.CutPrefix(member, usersFolder)
+	switch {
+	case member == sharedName:
+		return r.shared(), nil
+	case r.store.Users() == "":
+		return "", errNoUsers
+	case !personal || !r.store.IsPersonal(name):
+		return "", fmt.Errorf("the snapshot holds %q, which cannot be a personal model here", member)
+	}
+	return filepath.Join(r.store.Users(), name), nil
 }
 
 // install replaces the host's files with a snapshot, which fetch writes. It
@@ -127,23 +151,28 @@ func (r replica) install(at position, fetch func(io.Writer) error) (kept string,
 	if err := fetch(spool); err != nil {
 		return "", err
 	}
-	each := func(visit func(string, *classifier.Model) error) error {
+	each := func(visit func(string, *classifier.Model) error) (journal, error) {
 		return r.unpack(io.NewSectionReader(spool, 0, math.MaxInt64), visit)
 	}
 	coming := map[string]bool{}
-	if err := each(func(path string, _ *classifier.Model) error { coming[path] = true; return nil }); err != nil {
+	history, err := each(func(path string, _ *classifier.Model) error { coming[path] = true; return nil })
+	if err != nil {
 		return "", err
 	}
 	if kept, err = r.retire(at.origin, coming); err != nil {
 		return kept, err
 	}
-	return kept, each(func(path string, m *classifier.Model) error {
+	if err := r.replaceJournal(history); err != nil {
+		return kept, err
+	}
+	_, err = each(func(path string, m *classifier.Model) error {
 		to := checkpoint{position: at}
 		if path == r.shared() {
 			to.tally = uint64(len(coming)-1) * to.weight()
 		}
 		return overwrite(path, to.stored(), m)
 	})
+	return kept, err
 }
 
 // retire copies the files aside, marks them as incomplete, and removes those
@@ -174,16 +203,19 @@ func (r replica) retire(origin string, coming map[string]bool) (kept string, err
 	return kept, err
 }
 
-// keep copies files to a folder beside the shared model. The folder is named
-// for their content, so trying again makes no second copy.
+// keep copies models, and last the journal, to a folder beside the shared model.
+// The folder is named for their content, so trying again makes no second copy.
 func (r replica) keep(all []member) (folder string, err error) {
+	if !absent(r.journalPath()) {
+		all = append(slices.Clip(all), member{journalName, r.journalPath()})
+	}
 	sum := sha256.New()
 	for _, m := range all {
 		if err := m.copy(sum); err != nil {
 			return "", err
 		}
 	}
-	folder = fmt.Sprintf("%s.kept-%x", r.shared(), sum.Sum(nil)[:8])
+	folder = fmt.Sprintf("%s%s%x", r.shared(), keptMark, sum.Sum(nil)[:8])
 	if err := os.MkdirAll(filepath.Join(folder, usersFolder), 0o700); err != nil {
 		return "", err
 	}

@@ -10,7 +10,8 @@
 // stream has that very entry, so it notices when Redis has lost data, even if
 // the numbers have been used again. The longer history then prevails: a host
 // that is ahead of Redis restores Redis, and any other takes the snapshot,
-// after copying its own files aside. docs/redis.md has the operator's view.
+// after copying its own files aside, and then publishes again what only it had.
+// docs/redis.md has the operator's view.
 package cluster
 
 import (

@@ -36,6 +36,9 @@ func (p position) id() string { return strconv.FormatUint(p.sequence, 10) + "-1"
 // tag returns the rest of the position, as entries and model files hold it.
 func (p position) tag() string { return p.origin + "." + p.mark }
 
+// newTag returns the tag for another entry of the same cluster.
+func (p position) newTag() string { return position{origin: p.origin, mark: randomName()}.tag() }
+
 // parsePosition reverses id and tag.
 func parsePosition(id, tag string) (p position, ok bool) {
 	number, _, _ := strings.Cut(id, "-")

@@ -35,6 +35,9 @@ type follower struct {
 	emptySince time.Time     // zero unless Redis was empty at the last look
 	backoff    time.Duration // since the last error of its own
 	noSnapshot time.Time     // until when it writes no routine snapshot
+
+	reconciled     bool      // no models that were copied aside have changes to publish again
+	noRepublishing time.Time // until when it does not try to
 }
 
 func (f *follower) run(ctx context.Context) {
@@ -140,6 +143,7 @@ func (f *follower) advance(ctx context.Context, v view) error {
 	if err := f.snapshot(ctx, v); err != nil {
 		return err
 	}
+	f.republish(ctx)
 	return f.redis.wait(ctx, f.at.position)
 }
 
@@ -194,7 +198,11 @@ func (f *follower) snapshot(ctx context.Context, v view) error {
 
 // pack writes the files as a snapshot, if they are as the follower left them.
 func (f *follower) pack(w io.Writer) (position, error) {
-	if _, err := f.files.pack(w); err != nil {
+	history, err := f.files.journal(f.at.position)
+	if err == nil {
+		_, err = f.files.pack(w, history)
+	}
+	if err != nil {
 		return position{}, err
 	}
 	condition, at, err := f.files.survey()
@@ -226,7 +234,7 @@ func (f *follower) seed(ctx context.Context, v view) error {
 		return errNotNow
 	}
 	err := f.redis.publish(ctx, restore, v, func(w io.Writer) (position, error) {
-		origin, err := f.files.pack(w)
+		origin, err := f.files.pack(w, nil)
 		if f.condition == blank {
 			origin = randomName() // all empty models are alike
 		}
@@ -268,6 +276,7 @@ func (f *follower) install(ctx context.Context, v view) error {
 		f.interrupt(nil)
 	}
 	f.condition = incomplete // until the next survey
+	f.reconciled = false
 	kept, err := f.files.install(v.snapshot, func(w io.Writer) error { return f.redis.download(ctx, v.manifest, w) })
 	if kept != "" {
 		f.config.Log.Warn("the stream does not continue this host's models, so they are copied aside", "folder", kept, "position", f.at.sequence)

@@ -78,16 +78,20 @@ func TestSequenceNumbersAreUsedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			winner, loser := rewound(t)
 			loser.start().teach(100, 100+reused)
+			merged := newHost(t, "").train(0, 10)
 			if reused >= 10 {
 				winner, loser = loser, winner
+				merged.train(100, 100+reused).train(10, 20)
+			} else {
+				merged.train(10, 20).train(100, 100+reused)
 			}
-			won, lost := winner.content(), loser.content()
+			lost := loser.content()
 			for _, h := range []*host{winner, loser} {
 				if h.Node == nil {
 					h.start()
 				}
 			}
-			converge(won, winner, loser)
+			converge(merged.content(), winner, loser)
 			if kept := loser.kept(); len(kept) != 1 || keptContent(kept[0]) != lost {
 				t.Errorf("the shorter history is not in %q", kept)
 			}

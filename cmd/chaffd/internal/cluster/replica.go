@@ -137,6 +137,9 @@ func (r replica) expect(want checkpoint) error {
 func (r replica) apply(from checkpoint, e entry) (checkpoint, result, error) {
 	to, done := checkpoint{e.at, from.tally}, result{at: e.at}
 	c, err := decodeChange(e.change)
+	if err == nil {
+		err = r.record(e.at, c)
+	}
 	switch {
 	case errors.Is(err, errMalformed):
 		done.refusal, err = err, nil
@@ -192,6 +195,9 @@ func absent(path string) bool {
 // that has their fingerprint as its origin.
 func (r replica) enlist(origin string) error {
 	paths, err := r.store.Personal()
+	if err == nil {
+		err = r.replaceJournal(nil)
+	}
 	if err != nil {
 		return err
 	}
@@ -224,5 +230,5 @@ func Detach(files *server.Store) error {
 			return err
 		}
 	}
-	return nil
+	return replica{files}.replaceJournal(nil)
 }

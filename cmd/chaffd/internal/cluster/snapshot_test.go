@@ -87,7 +87,7 @@ func FuzzUnpack(f *testing.F) {
 	store := testkit.Must(server.OpenStore(server.StoreConfig{Model: filepath.Join(dir, "shared.chaff"), Users: dir, MayBeEmpty: true}))
 	files := replica{store}
 	var whole bytes.Buffer
-	testkit.Must(files.pack(&whole))
+	testkit.Must(files.pack(&whole, nil))
 	archive := tar.NewReader(&whole)
 	model := make([]byte, testkit.Must(archive.Next()).Size)
 	_, _ = archive.Read(model) // it gives io.EOF with the last byte
@@ -101,7 +101,7 @@ func FuzzUnpack(f *testing.F) {
 			t.Skip("tar cannot hold the name")
 		}
 		b.Write(data)
-		_ = files.unpack(&b, func(path string, _ *classifier.Model) error { // any error will do
+		_, _ = files.unpack(&b, func(path string, _ *classifier.Model) error { // any error will do
 			if filepath.Dir(path) != dir || !strings.HasSuffix(path, ".chaff") || (path == files.shared()) != (name == sharedName) {
 				t.Errorf("%q would be written to %s", name, path)
 			}

@@ -90,8 +90,7 @@ return {id, tag}`
 // append adds a change to the stream, provided that the stream has the entry
 // from. If the change is there already and unconfirmed, that is its position.
 func (d *database) append(ctx context.Context, from position, c change) (position, error) {
-	tag := position{origin: from.origin, mark: randomName()}.tag()
-	reply, err := d.run(ctx, appendScript, c.pending(), from.id(), from.tag(), tag, c.label, c.encode())
+	reply, err := d.run(ctx, appendScript, c.pending(), from.id(), from.tag(), from.newTag(), c.label, c.encode())
 	if err != nil {
 		return position{}, err
 	}
@@ -101,6 +100,21 @@ func (d *database) append(ctx context.Context, from position, c change) (positio
 		}
 	}
 	return position{}, failed(errMalformed)
+}
+
+const appendAfterScript = `
+if select(2, last()) ~= ARGV[1] or beingRestored() then return false end
+for i = 2, #ARGV, 2 do add(ARGV[i], ARGV[i + 1]) end
+return {}`
+
+// appendAfter adds changes to the stream, provided that it ends with the entry last.
+func (d *database) appendAfter(ctx context.Context, last position, changes []change) error {
+	args := []any{last.tag()}
+	for _, c := range changes {
+		args = append(args, last.newTag(), c.encode())
+	}
+	_, err := d.run(ctx, appendAfterScript, nil, args...)
+	return err
 }
 
 const confirmScript = `
