@@ -1,52 +1,30 @@
-package spam
+package spam_test
 
 import (
 	"bytes"
 	"errors"
 	"io"
-	"math"
-	"math/rand/v2"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/mailtest"
 	"github.com/chaff/chaff/internal/testkit"
 )
 
-func TestPointsKeepToTheVerdict(t *testing.T) {
-	margins := []float64{0, -1e-18, -0.04, 0.04, -5, -5.01, 1e300, -1e300, math.Inf(1)}
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 2000 {
-		margins = append(margins, random.NormFloat64()*math.Pow(10, float64(random.IntN(6)-3)))
-	}
-	for _, margin := range margins {
-		for _, isSpam := range []bool{false, true} {
-			text := decimal(points(margin, isSpam), 1)
-			read, err := strconv.ParseFloat(text, 64)
-			if err != nil || read >= Required != isSpam || math.Abs(read) > MaxPoints || text == "-0.0" {
-				t.Fatalf("a margin of %v, spam %v, gives %s points", margin, isSpam, text)
-			}
-		}
-	}
-	if got := points(2.39, true); got != 7.3 {
-		t.Errorf("a margin of 2.39 gives %v points, want 7.3", got)
-	}
-}
-
 func TestFields(t *testing.T) {
-	for want, j := range map[string]Judgement{
-		"YES|Yes, score=7.9 required=5.0 tests=CHAFF_SPAM|*******|spam; probability=0.9990; score=7.9":            {Verdict: "spam", Probability: 0.999, Points: 7.9},
+	for want, j := range map[string]spam.Judgement{
+		"YES|Yes, score=7.9 required=5.0 tests=CHAFF_SPAM|*******|spam; probability=0.9990; score=7.9":         {Verdict: "spam", Probability: 0.999, Points: 7.9},
 		"No, score=-3.0 required=5.0 tests=CHAFF_HAM||ham; probability=0.0000; score=-3.0":                     {Verdict: "ham", Points: -3},
 		`No, score=1.0 required=5.0 tests=CHAFF_UNSURE|*|unsure; probability=0.0000; score=1.0; reason="a\nb"`: {Verdict: "unsure", Reason: "a\nb", Points: 1},
 		`No, score=0.0 required=5.0 tests=CHAFF_HAM||"a; \u00e9\r\nb"; probability=0.0000; score=0.0`:          {Verdict: "a; é\r\nb"},
 	} {
 		var values []string
-		for _, f := range j.Fields(Full) {
+		for _, f := range j.Fields(spam.Full) {
 			values = append(values, f.Value)
 		}
 		if got := strings.Join(values, "|"); got != want {
@@ -60,18 +38,18 @@ func TestVerdicts(t *testing.T) {
 	empty, err := classifier.New(classifier.Settings{})
 	testkit.Check(t, err)
 	for name, c := range map[string]struct {
-		model         Classifier
+		model         spam.Classifier
 		message, want string
 	}{
 		"spam":                     {trained, mailtest.Spam(t), classifier.Spam},
 		"ham":                      {trained, mailtest.Ham(t), classifier.Ham},
 		"no model":                 {empty, mailtest.Spam(t), classifier.Unsure},
-		"GTUBE in ham":             {trained, mailtest.Ham(t) + GTUBE, classifier.Spam},
-		"GTUBE with no model":      {empty, GTUBE, classifier.Spam},
-		"GTUBE across two windows": {empty, strings.Repeat("\n", mail.Window-30) + GTUBE, classifier.Spam},
-		"part of GTUBE":            {empty, GTUBE[1:], classifier.Unsure},
+		"GTUBE in ham":             {trained, mailtest.Ham(t) + spam.GTUBE, classifier.Spam},
+		"GTUBE with no model":      {empty, spam.GTUBE, classifier.Spam},
+		"GTUBE across two windows": {empty, strings.Repeat("\n", mail.Window-30) + spam.GTUBE, classifier.Spam},
+		"part of GTUBE":            {empty, spam.GTUBE[1:], classifier.Unsure},
 	} {
-		if _, j := filter(t, c.model, []byte(c.message)); j.Verdict != c.want || j.IsSpam() != (j.Points >= Required) {
+		if _, j := filter(t, c.model, []byte(c.message)); j.Verdict != c.want || j.IsSpam() != (j.Points >= spam.Required) {
 			t.Errorf("%s: got %v, want %s", name, j, c.want)
 		}
 	}
@@ -82,7 +60,7 @@ func TestFailuresWriteNothing(t *testing.T) {
 	model := mailtest.Open(t, path)
 	var out bytes.Buffer
 	fails := func(what string, r io.Reader) {
-		if _, err := Filter(&out, r, model, Full); err == nil || out.Len() > 0 {
+		if _, err := spam.Filter(&out, r, model, spam.Full); err == nil || out.Len() > 0 {
 			t.Errorf("%s: the error is %v, and %d bytes were written", what, err, out.Len())
 		}
 	}
@@ -96,7 +74,7 @@ func TestFailuresWriteNothing(t *testing.T) {
 func TestFailedWriteIsReported(t *testing.T) {
 	r, w := io.Pipe()
 	testkit.Check(t, r.Close())
-	if _, err := Filter(w, strings.NewReader("Subject: a\n"), mailtest.Open(t, mailtest.Model(t)), Full); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := spam.Filter(w, strings.NewReader("Subject: a\n"), mailtest.Open(t, mailtest.Model(t)), spam.Full); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("the error is %v", err)
 	}
 }

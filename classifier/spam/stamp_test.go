@@ -1,4 +1,4 @@
-package spam
+package spam_test
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/mailtest"
 	"github.com/chaff/chaff/internal/testkit"
@@ -46,16 +47,16 @@ func takeOff(t testing.TB, stamped []byte) []byte {
 	return original
 }
 
-func filter(t testing.TB, model Classifier, message []byte) ([]byte, Judgement) {
+func filter(t testing.TB, model spam.Classifier, message []byte) ([]byte, spam.Judgement) {
 	t.Helper()
 	var out bytes.Buffer
-	j, err := Filter(&out, bytes.NewReader(message), model, Full)
+	j, err := spam.Filter(&out, bytes.NewReader(message), model, spam.Full)
 	testkit.Check(t, err)
 	return out.Bytes(), j
 }
 
 // checkRoundTrip filters a message twice, and returns it as stamped once.
-func checkRoundTrip(t testing.TB, model Classifier, message []byte) []byte {
+func checkRoundTrip(t testing.TB, model spam.Classifier, message []byte) []byte {
 	t.Helper()
 	once, first := filter(t, model, message)
 	if got := takeOff(t, once); !bytes.Equal(got, message) {
@@ -65,7 +66,7 @@ func checkRoundTrip(t testing.TB, model Classifier, message []byte) []byte {
 	if got := takeOff(t, twice); !bytes.Equal(got, once) {
 		t.Fatalf("taking off the second stamp gives\n%.300q, want\n%.300q", got, once)
 	}
-	testkit.Check(t, Unstamped(classifier.Document{Data: once}, func(doc classifier.Document) (err error) {
+	testkit.Check(t, spam.Unstamped(classifier.Document{Data: once}, func(doc classifier.Document) (err error) {
 		if doc.Large != nil {
 			doc.Data, err = io.ReadAll(doc.Large)
 		}
@@ -120,13 +121,13 @@ func unmarked(layout string) string {
 
 func TestLayout(t *testing.T) {
 	model := mailtest.Open(t, mailtest.Model(t))
-	j := Judgement{Verdict: classifier.Ham}
+	j := spam.Judgement{Verdict: classifier.Ham}
 	for name, layout := range layouts {
 		t.Run(name, func(t *testing.T) {
 			message := []byte(unmarked(layout))
 			var got strings.Builder
-			testkit.Check(t, j.Stamp(&got, classifier.Document{Data: message}, Trial))
-			if want := strings.NewReplacer("§", "X-Chaff: "+j.String(), "¤", RenamedPrefix).Replace(layout); got.String() != want {
+			testkit.Check(t, j.Stamp(&got, classifier.Document{Data: message}, spam.Trial))
+			if want := strings.NewReplacer("§", "X-Chaff: "+j.String(), "¤", spam.RenamedPrefix).Replace(layout); got.String() != want {
 				t.Errorf("got  %q\nwant %q", got.String(), want)
 			}
 			if !readAlike(t, message, checkRoundTrip(t, model, message)) {
@@ -155,7 +156,7 @@ func TestRandomHeaders(t *testing.T) {
 	model := mailtest.Open(t, mailtest.Model(t))
 	pieces := []string{
 		"\n", "\n", "\r\n", "\r", " ", "\t", ":", ": ", "From ", ">", "X-Spam-Flag", "x-spam-status", "X-SPAM-LEVEL", "X-Chaff",
-		RenamedPrefix, "Subject: prize\n", "lunch", "; separator=added", "\xef\xbb\xbf",
+		spam.RenamedPrefix, "Subject: prize\n", "lunch", "; separator=added", "\xef\xbb\xbf",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
@@ -179,7 +180,7 @@ func FuzzStamp(f *testing.F) {
 func TestStampWithTheFlagNoIsTakenOff(t *testing.T) {
 	const stamped = "X-Spam-Flag: NO\nX-Spam-Status: No, score=-3.0 required=5.0 tests=CHAFF_HAM\nX-Spam-Level: \n" +
 		"X-Chaff: ham; probability=0.0321; score=-3.0\nX-Chaff-Was-X-Spam-Flag: YES\nSubject: a\n\nbody"
-	testkit.Check(t, Unstamped(classifier.Document{Data: []byte(stamped)}, func(doc classifier.Document) error {
+	testkit.Check(t, spam.Unstamped(classifier.Document{Data: []byte(stamped)}, func(doc classifier.Document) error {
 		if want := "X-Spam-Flag: YES\nSubject: a\n\nbody"; string(doc.Data) != want {
 			t.Errorf("got %q, want %q", doc.Data, want)
 		}
