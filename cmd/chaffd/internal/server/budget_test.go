@@ -23,17 +23,16 @@ func TestMessagesShareMemoryAndDisk(t *testing.T) {
 		core := newCore(t, StoreConfig{}, Config{MaxTemp: onDisk * InMemory})
 		receive := func(size int) (*Message, error) {
 			m, sent := core.NewMessage(), bytes.Repeat([]byte("0123456"), size)[:size]
-			t.Cleanup(func() { _ = m.content.Close() })
 			_, err := m.ReadFrom(bytes.NewReader(sent))
 			if err == nil && !bytes.Equal(testkit.Must(m.Bytes()), sent) {
 				t.Error("the message has changed")
 			}
 			return m, err
 		}
-		var last *Message
+		var held []*Message
 		for n := range inMemory + onDisk {
-			last = testkit.Must(receive(Small + 1))
-			if isLarge := last.Document().Large != nil; isLarge != (n >= inMemory) {
+			held = append(held, testkit.Must(receive(Small+1)))
+			if isLarge := held[n].Document().Large != nil; isLarge != (n >= inMemory) {
 				t.Errorf("message %d is on disk: %v", n, isLarge)
 			}
 		}
@@ -41,8 +40,11 @@ func TestMessagesShareMemoryAndDisk(t *testing.T) {
 		if _, err := receive(Small + 1); !errors.Is(err, ErrTryLater) {
 			t.Errorf("past the budget the error is %v", err)
 		}
-		time.AfterFunc(time.Second, last.Release)
-		testkit.Must(receive(Small + 1))
+		time.AfterFunc(time.Second, held[inMemory].Release)
+		held[inMemory] = testkit.Must(receive(Small + 1))
+		for _, m := range held {
+			m.Release()
+		}
 	})
 }
 
