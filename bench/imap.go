@@ -94,7 +94,7 @@ func imapSpeed(w *workshop) {
 	model, copies := t.path("imap.chaff"), t.path("copies")
 	watch := t.chaff("watch", "-m", model, user.URL(server.Port), "--password-command", "echo "+imaptest.Password)
 	once := job{args: append(slices.Clone(watch.args), "--once")}
-	config := fmt.Appendf(nil, mbsyncConfig, server.Port, user.Name, imaptest.Password, copies)
+	config := fmt.Appendf(nil, mbsyncConfig, server.Port, user.Username, imaptest.Password, copies)
 	mbsync := job{args: []string{"mbsync", "--all", "-c", t.write("mbsyncrc", config)}}
 	c := race(3, func(int) cost {
 		check(os.RemoveAll(model))

@@ -64,7 +64,7 @@ func TestExamplesRun(t *testing.T) {
 	}
 	run(exec.Command("go", "build", "-o", bin, "../cmd/chaff"))
 
-	for _, page := range []string{"../README.md", "commands.md", "models.md", "library.md"} {
+	for _, page := range []string{"../README.md", "commands.md", "accounts.md", "models.md", "library.md"} {
 		text, ran := read(page), 0
 		for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 			switch code := block[2]; {
@@ -83,7 +83,7 @@ func TestExamplesRun(t *testing.T) {
 						t.Errorf("%s does not show %q", page, line)
 					}
 				}
-			case strings.HasPrefix(code, "go "): // installing, and running these tests
+			case strings.HasPrefix(code, "go "), strings.Contains(code, "imaps://"): // installing, these tests, and those of corpus/imap
 				continue
 			default:
 				shell(code)

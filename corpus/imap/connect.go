@@ -168,7 +168,7 @@ type timedConn struct {
 }
 
 func (c *timedConn) Read(p []byte) (int, error) {
-	_ = c.Conn.SetDeadline(time.Now().Add(c.timeout)) // it fails only as reading will
+	_ = c.SetDeadline(time.Now().Add(c.timeout)) // it fails only as reading will
 	n, err := c.Conn.Read(p)
 	if err != nil {
 		_ = c.Close() // or the library would wait again
@@ -177,7 +177,7 @@ func (c *timedConn) Read(p []byte) (int, error) {
 }
 
 func (c *timedConn) Write(p []byte) (int, error) {
-	_ = c.Conn.SetDeadline(time.Now().Add(c.timeout))
+	_ = c.SetDeadline(time.Now().Add(c.timeout))
 	return c.Conn.Write(p)
 }
 

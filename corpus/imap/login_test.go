@@ -122,7 +122,7 @@ func TestTokensAreAskedForAgain(t *testing.T) {
 			c := newScene(t, dovecot(t, config), "Junk")
 
 			w := c.watcher()
-			w.Account.Token = func() (string, error) { return token(c.User.Name, -time.Hour), nil }
+			w.Account.Token = func() (string, error) { return token(c.Username, -time.Hour), nil }
 			if err := once(w); err == nil || !strings.Contains(err.Error(), "the server refused the login: ") {
 				t.Errorf("an expired token gives %v", err)
 			}
@@ -130,7 +130,7 @@ func TestTokensAreAskedForAgain(t *testing.T) {
 			w, asked := c.watcher(), make(chan bool, 100)
 			w.Account.Token = func() (string, error) {
 				asked <- true
-				return token(c.User.Name, time.Hour), nil
+				return token(c.Username, time.Hour), nil
 			}
 			c.run(w)
 			cut := false // as a server does when the token expires

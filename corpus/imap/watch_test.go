@@ -129,7 +129,7 @@ func TestLosingTheJournalOrTheUIDsCausesNoWrongMove(t *testing.T) {
 	for _, folder := range []string{inbox, "Junk"} {
 		before := testkit.Must(c.Select(folder, nil).Wait()).UIDValidity
 		testkit.Check(t, c.Unselect().Wait())
-		testkit.Must(exec.Command("doveadm", "-c", s.Dir+"/dovecot.conf", "mailbox", "update", "-u", c.User.Name, "--uid-validity", "7", folder).Output())
+		testkit.Must(exec.Command("doveadm", "-c", s.Dir+"/dovecot.conf", "mailbox", "update", "-u", c.Username, "--uid-validity", "7", folder).Output())
 		if testkit.Must(c.Select(folder, nil).Wait()).UIDValidity == before {
 			t.Fatal("the folder has the same UIDVALIDITY")
 		}

@@ -17,13 +17,13 @@ import (
 // A User is a new account, and a mail program that is logged in to it.
 type User struct {
 	*imapclient.Client
-	Name string
+	Username string
 }
 
 // NewUser returns one who has these folders, and an inbox.
 func (s *Server) NewUser(folders ...string) User {
 	u := User{testkit.Must(imapclient.DialInsecure(s.Address(), nil)), fmt.Sprint("user", s.users.Add(1))}
-	check(u.Login(u.Name, Password).Wait())
+	check(u.Login(u.Username, Password).Wait())
 	for _, folder := range folders {
 		check(u.Create(folder, nil).Wait())
 	}
@@ -31,7 +31,7 @@ func (s *Server) NewUser(folders ...string) User {
 }
 
 // URL returns the account's address on a port of this machine.
-func (u User) URL(port int) string { return fmt.Sprintf("imap://%s@127.0.0.1:%d", u.Name, port) }
+func (u User) URL(port int) string { return fmt.Sprintf("imap://%s@127.0.0.1:%d", u.Username, port) }
 
 // Deliver puts a message in a folder, and returns its UID if the server tells it.
 func (u User) Deliver(folder string, message []byte, arrived time.Time, flags ...imap.Flag) imap.UID {

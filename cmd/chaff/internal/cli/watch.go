@@ -34,7 +34,7 @@ Nothing is ever deleted, rewritten or marked as read.
 Examples:
    chaff watch imaps://ann@example.org@imap.example.org
    chaff watch --once --quiet imaps://ann@mail.example.org --password-command 'pass show mail'`,
-		Flags: slices.Concat(w.modelFlags.flags(), w.remote.flags(), []cli.Flag{
+		Flags: slices.Concat(w.flags(), w.remote.flags(), []cli.Flag{
 			boolFlag("once", "look once and exit, as for cron", &w.Once),
 			boolFlag("dry-run", "only tell what would be moved and learned", &w.DryRun),
 			boolFlag("quiet", "print nothing but warnings and errors", &w.quiet),
