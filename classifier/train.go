@@ -44,6 +44,9 @@ func (m *Model) Train(b *Batch) (report Report, err error) {
 		if vouched {
 			report.Withdrawn += l.withdrawOutweighed(&t.edit, store.Identity{})
 		}
+		if report.Updated > 0 {
+			t.dropObsolete()
+		}
 		switch {
 		case t.err != nil:
 			return t.err

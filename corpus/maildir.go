@@ -64,13 +64,18 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 	}
 }
 
-// maildirKey returns the key of a file in a Maildir, whose flags it leaves out.
+// maildirKey returns the key of a file in a Maildir, whose flags it leaves out. Mail
+// programs begin a name with the time, and never use it twice. People may.
 func maildirKey(root, path string) account.Key {
+	const timeDigits = 10
+	unique, _ := account.SplitMaildirName(filepath.Base(path))
+	if len(unique) > timeDigits && isNumber(unique[:timeDigits]) {
+		return keyOf(root+"/"+unique, 0, 0)
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return 0 // opening it will tell
 	}
-	unique, _ := account.SplitMaildirName(filepath.Base(path))
 	return keyOf(root+"/"+unique, info.Size(), info.ModTime().UnixNano())
 }
 
