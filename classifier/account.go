@@ -54,7 +54,12 @@ func (b *Batch) AddSent(message Document) error {
 	start, _ := in.Peek()
 	h.Parse(start)
 	_, from := mail.SplitAddress(h.Get("from"))
-	sent := sentMessage{document: store.AboutDocument(id), from: store.Hash(from)}
+	sent := sentMessage{document: store.AboutDocument(id)}
+	if h.Get("resent-from") != nil { // someone else wrote it
+		b.sent = append(b.sent, sent)
+		return in.Err()
+	}
+	sent.from = store.Hash(from)
 	if !h.IsAutomatic() {
 		sent.id = store.Hash(mail.LastID(h.Get("message-id")))
 		for address := range h.Recipients() {
@@ -75,13 +80,13 @@ func (l *learner) noteAccount(b *Batch) (vouched bool) {
 			}
 		}
 	}
-	noteAll(store.AboutAddress, store.Nobody, 0, b.lists...)
+	noteAll(store.AboutAddress, store.List, 0, b.lists...)
 	noteAll(store.AboutAddress, store.Spared, 0, b.spared...)
 	for _, sent := range b.sent {
 		if l.own.Facts(sent.document) == 0 {
 			l.note(sent.document, store.Sent, 0)
 			noteAll(store.AboutMessageID, store.Sent, 0, sent.id)
-			noteAll(store.AboutAddress, store.Nobody, 0, sent.from)
+			noteAll(store.AboutAddress, store.Own, 0, sent.from)
 			noteAll(store.AboutAddress, store.WrittenTo, store.Junked, sent.to...)
 			vouched = true
 		}

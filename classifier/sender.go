@@ -44,9 +44,9 @@ func (c *counts) standingOf(reading *store.Reading) standing {
 	}
 	facts := c.facts(store.AboutAddress(reading.Sender))
 	// A list passes on anyone's mail, and shows the user's Message-IDs to all.
-	personal := facts&store.WrittenTo != 0 && !reading.Automatic
+	personal := facts&(store.WrittenTo|store.List) == store.WrittenTo && !reading.Automatic
 	switch {
-	case facts&(store.Junked|store.Nobody) != 0:
+	case facts&(store.Junked|store.Own) != 0:
 		return stranger
 	case personal && reading.Parent != 0 && c.facts(store.AboutMessageID(reading.Parent))&store.Sent != 0:
 		return answering

@@ -69,6 +69,9 @@ func (b *Batch) Read(sources []Source, opts Options) iter.Seq2[Document, error] 
 			yield(Document{}, err)
 			return
 		}
+		for _, v := range b.accounts {
+			v.filters = b.filters
+		}
 		read(sources, opts, b.accounts)(yield)
 	}
 }

@@ -29,6 +29,24 @@ func (s *sighting) awaitsVerdict() bool {
 	return inInbox && s.Unread && s.survey.journal.Filtered && !s.Considered && s.Side != account.Junked && !s.Moved
 }
 
+// countUnseen finds, by the gaps in its UIDs, how many messages have passed through the
+// junk folder. Each may have been rescued, and nothing tells it from new mail in the inbox.
+func (v *survey) countUnseen(junk Listing) {
+	if !v.filters {
+		return
+	}
+	j := v.journal
+	if j.JunkValidity == junk.Validity && j.JunkNext > 0 && junk.Next > j.JunkNext {
+		v.unseen = int(junk.Next - j.JunkNext)
+		for _, m := range junk.Messages {
+			if m.UID >= j.JunkNext && !m.Deleted {
+				v.unseen--
+			}
+		}
+	}
+	j.JunkValidity, j.JunkNext = junk.Validity, junk.Next
+}
+
 func (s *sighting) isWanted() bool { return s.Memory.Label != "" && s.Memory.Label != classifier.Spam }
 
 // filter judges a survey's new mail by a model that has learned the user's latest moves.
@@ -39,7 +57,7 @@ func (b *Batch) filter(v *survey, m *classifier.Model) error {
 	}
 	judge := readyOrNil(m)
 	for _, s := range v.seen {
-		if s.isDue && s.digest != nil && judge != nil && !copied[s.Entry] {
+		if s.isDue && judge != nil && !copied[s.Entry] && v.unseen <= 0 {
 			if err := b.judge(s, judge); err != nil {
 				return err
 			}

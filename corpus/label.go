@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 
 	"github.com/chaff/chaff/corpus/internal/account"
 )
@@ -22,7 +23,8 @@ type labeller struct {
 
 	// A survey, if there is one, takes the mail of an account in place of the policy.
 	survey *survey
-	inner  bool // the source is a folder of that account, given under a label
+	root   string // the source's path, which for a Maildir is the inbox
+	inner  bool   // the source is a folder of that account, given under a label
 
 	sawAccount, sawJunk bool
 	skips               skips
@@ -77,7 +79,21 @@ func (l *labeller) enter(f account.Folder) {
 
 // surveys reports whether an item that lies on a side is the survey's to take.
 func (l *labeller) surveys(it item, side account.Side) bool {
-	return l.survey != nil && side != account.Nowhere && !it.Row && (it.folder.InAccount || l.inner && !it.Named)
+	if l.survey == nil || it.Row || !it.folder.InAccount && (!l.inner || it.Named) {
+		return false
+	}
+	// A filter must know unread mail in any folder, or it would be new if it came to the inbox.
+	return side != account.Nowhere || l.survey.filters && it.state.Unread && !it.state.Deleted
+}
+
+func (l *labeller) isInInbox(it item) bool {
+	return it.Place == l.root || it.state.Role == account.Inbox || account.IsInbox(filepath.Base(it.Place))
+}
+
+func (l *labeller) listedJunk(junk Listing) {
+	if l.survey != nil {
+		l.survey.countUnseen(junk)
+	}
 }
 
 func (l *labeller) wants(it item) bool {
@@ -92,7 +108,10 @@ func (l *labeller) take(it item) error {
 	l.sawJunk = l.sawJunk || it.folder.IsJunk(it.state)
 	side, reason := l.policy.Place(it.folder, it.state)
 	if l.surveys(it, side) {
-		return l.survey.see(it, side, l.pass)
+		if side == account.Nowhere {
+			l.skip(it.Place, reason)
+		}
+		return l.survey.see(it, side, l.isInInbox(it), l.pass)
 	}
 	if it.isSpare {
 		reason = "it repeats the other folders"

@@ -29,8 +29,11 @@ type Arrival struct {
 	Score float64 `json:"score"`
 
 	Junked bool `json:"-"` // it lies in the junk folder
-	Chosen bool `json:"-"` // there is a sign that the user put it where it lies
-	Unread bool `json:"-"`
+	Chosen bool `json:"-"` // the user has moved it there, or it is in junk though called ham
+
+	// Unfiled reports that if it was called spam, that no rule filed it is likelier than a rescue.
+	Unfiled bool `json:"-"`
+
 	isSent bool
 }
 
@@ -77,19 +80,26 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 	if errors.Is(err, errNoAccount) || errors.Is(err, errUnlabelled) {
 		return nil, fmt.Errorf("%s: %w", displayName(source.Path), errNoAccount)
 	}
+	if err != nil {
+		return nil, err
+	}
+	leavesSpam := v.journal.LeavesSpam(v.sightings())
+	for _, s := range v.seen {
+		arrivals[listed[s.Entry]].Unfiled = !s.HasMoved() && (s.Unread || leavesSpam)
+	}
 	arrivals = slices.DeleteFunc(arrivals, func(a Arrival) bool { return a.isSent })
 	for e := range v.journal.Entries() {
 		if _, ok := listed[e]; !ok && e.Side == account.Junked && e.Arrived >= since.Unix() {
 			arrivals = append(arrivals, Arrival{Arrived: time.Unix(e.Arrived, 0), Verdict: e.Said.String(), Score: float64(e.Tenths) / 10, Junked: true})
 		}
 	}
-	return arrivals, err
+	return arrivals, nil
 }
 
 func (s *sighting) asArrival(h *mail.Header, digest *tokenize.Digest, judge *classifier.Model) (Arrival, error) {
 	a := Arrival{
 		Source: s.Source, From: textOf(h, "from"), Subject: textOf(h, "subject"), Arrived: time.Unix(s.Arrived, 0),
-		Verdict: s.Said.String(), Score: float64(s.Tenths) / 10, Junked: s.Lies == account.Junked, Chosen: s.IsChosen(), Unread: s.Unread,
+		Verdict: s.Said.String(), Score: float64(s.Tenths) / 10, Junked: s.Lies == account.Junked, Chosen: s.IsChosen() && (s.Said != account.Unsure || s.HasMoved()),
 	}
 	if s.Said == account.Unjudged {
 		a.Score = spam.MaxPoints

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"time"
 
@@ -20,8 +21,8 @@ type Server interface {
 	Folders() ([]Folder, error)
 
 	// List returns a folder's messages. It may leave out those that arrived before
-	// since. Its error is fs.ErrNotExist if the folder cannot be opened.
-	List(folder string, since time.Time) ([]Stored, error)
+	// since. Its error wraps ErrUnopened if the server refuses.
+	List(folder string, since time.Time) (Listing, error)
 
 	// Fetch calls use with each of the messages that is still there, when it
 	// arrived, and its content. It may call again for one whose content failed.
@@ -39,6 +40,15 @@ type Folder struct {
 }
 
 const useAll = "All"
+
+// ErrUnopened is wrapped by the error for a folder that a Server will not open.
+var ErrUnopened = errors.New("the server would not open the folder")
+
+// A Listing is the messages of a Folder.
+type Listing struct {
+	Messages       []Stored
+	Validity, Next uint32 // Next is the UID that the next one will have, or 0
+}
 
 // A Stored is a message on a Server.
 type Stored struct {
@@ -61,19 +71,32 @@ func roleOf(f Folder, all []Folder) (role account.Role) {
 	return role
 }
 
+// Reasons for leaving out a Server's mail that its user may want to mend.
+const (
+	SuspectReason = account.SuspectOnServer
+	UnsentReason  = "the server did not send it, since it is damaged or has just gone"
+)
+
 // ErrNoJunkFolder is the error for learning from a Server that has none.
 var ErrNoJunkFolder = errors.New("no junk folder was found; create one named Junk and move some spam there, or name yours with Account.Junk")
 
-// JunkFolder returns the name of the folder to which spam belongs: the one that the
-// server calls so, or else the outermost with such a name. It is "" if there is none.
+func isVague(f Folder) bool { return f.Use == "" && account.IsVague(f.Path[len(f.Path)-1]) }
+
+// JunkFolder returns the name of the folder to which spam belongs: the first that the
+// server calls so, or else the first of the outermost with a name for junk that has no
+// other meaning, or with any. It is "" if there is none.
 func JunkFolder(all []Folder) (name string) {
-	depth := 0
+	best := math.MaxInt
 	for _, f := range all {
-		if f.Use == "Junk" {
+		rank := len(f.Path)
+		switch {
+		case f.Use == "Junk":
 			return f.Name
+		case isVague(f):
+			rank = math.MaxInt - 1
 		}
-		if roleOf(f, all) == account.Junk && (name == "" || len(f.Path) < depth) {
-			name, depth = f.Name, len(f.Path)
+		if rank < best && roleOf(f, all) == account.Junk {
+			name, best = f.Name, rank
 		}
 	}
 	return name
@@ -84,6 +107,7 @@ type remote struct {
 	Source
 	opts *Options
 	to   sink
+	junk string // the folder
 }
 
 func (r *remote) scan(to sink) {
@@ -93,12 +117,13 @@ func (r *remote) scan(to sink) {
 
 func (r *remote) folders() error {
 	folders, err := r.Server.Folders()
+	r.junk = JunkFolder(folders)
 	switch {
 	case err != nil:
 		return err
 	case r.Label != "":
 		return errors.New("is an account, whose folders give the labels; give it with none")
-	case r.opts.Labelled && JunkFolder(folders) == "":
+	case r.opts.Labelled && r.junk == "":
 		return ErrNoJunkFolder
 	}
 	// What is in the folder of all mail when it is listed is in its own folder by then.
@@ -106,7 +131,11 @@ func (r *remote) folders() error {
 		folders[0], folders[i] = folders[i], folders[0]
 	}
 	for _, f := range folders {
-		if err := r.folder(f, account.Folder{InAccount: r.opts.Labelled, Role: roleOf(f, folders)}); err != nil {
+		at := account.Folder{InAccount: r.opts.Labelled, OnServer: true, Role: roleOf(f, folders)}
+		if isVague(f) && f.Name != r.junk {
+			at.Role = account.Suspect
+		}
+		if err := r.folder(f, at); err != nil {
 			return err
 		}
 	}
@@ -115,14 +144,17 @@ func (r *remote) folders() error {
 
 func (r *remote) folder(f Folder, at account.Folder) error {
 	place := r.Path + "/" + f.Name
-	messages, err := r.Server.List(f.Name, r.opts.since)
-	if errors.Is(err, fs.ErrNotExist) && at.Role != account.Junk && f.Use != "Inbox" {
+	listing, err := r.Server.List(f.Name, r.opts.since)
+	if errors.Is(err, ErrUnopened) && at.Role != account.Junk && f.Use != "Inbox" {
 		r.to.skip(r.Path, "folders that the server would not open")
 		return nil
 	} else if err != nil {
 		return err
 	}
 	r.to.enter(at)
+	if f.Name == r.junk {
+		r.to.listedJunk(listing)
+	}
 	itemOf := func(m Stored) item {
 		it := item{Document: Document{Source: fmt.Sprintf("%s;UID=%d", place, m.UID), Place: place}, folder: at, stored: &m, isSpare: f.Use == useAll}
 		it.state = account.State{Unread: m.Unread, Deleted: m.Deleted}
@@ -136,7 +168,7 @@ func (r *remote) folder(f Folder, at account.Folder) error {
 	// The messages that must be read now are fetched together, and any other alone
 	// if it turns out to be needed.
 	var wanted []Stored
-	for _, m := range messages {
+	for _, m := range listing.Messages {
 		it := itemOf(m)
 		if r.to.wants(it) {
 			wanted = append(wanted, m)
@@ -147,14 +179,20 @@ func (r *remote) folder(f Folder, at account.Folder) error {
 			return err
 		}
 	}
-	return r.Server.Fetch(wanted, func(m Stored, arrived time.Time, content io.Reader, size int64) (err error) {
+	unsent := len(wanted)
+	err = r.Server.Fetch(wanted, func(m Stored, arrived time.Time, content io.Reader, size int64) (err error) {
 		it := itemOf(m)
 		if it.Document, err = withContent(it.Document, content, size); err != nil {
 			return err
 		}
 		it.arrived = func() time.Time { return arrived }
+		unsent--
 		return r.to.take(it)
 	})
+	for ; err == nil && unsent > 0; unsent-- {
+		r.to.skip(place, UnsentReason)
+	}
+	return err
 }
 
 func (r *remote) fetchOne(m Stored, named Document) (d Document, err error) {

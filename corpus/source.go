@@ -21,6 +21,7 @@ type source interface {
 // A sink takes what a source finds.
 type sink interface {
 	enter(account.Folder)        // a folder, which may be empty
+	listedJunk(Listing)          // the junk folder of a Server
 	wants(item) bool             // take would open it
 	take(item) error             // the error is that of open, or errStopped
 	skip(place, reason string)   // something that is no document

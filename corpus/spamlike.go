@@ -29,7 +29,7 @@ func (b *Batch) warnOfSpamLikeFolders(v *survey, judge *classifier.Model) error 
 		case !s.Told && s.Memory.Label == "":
 			if ham[s.Place] == nil {
 				places = append(places, s.Place)
-				if inbox == "" || s.isInInbox() {
+				if inbox == "" || s.Inbox {
 					inbox = s.Place
 				}
 			}
@@ -63,8 +63,6 @@ func (b *Batch) warnOfSpamLikeFolders(v *survey, judge *classifier.Model) error 
 	}
 	return err
 }
-
-func (s *sighting) isInInbox() bool { return s.folder.Role.Child(s.state.Role) == account.Inbox }
 
 // judgeFrom returns a small model of some ham and spam.
 func (b *Batch) judgeFrom(ham, junk []*sighting) (*classifier.Model, error) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
@@ -278,6 +279,52 @@ func TestAJunkFolderOfAnotherNameHasTheSamePolicy(t *testing.T) {
 	h.holds(missed, "corrected spam")
 }
 
+func TestAFolderThatChangesItsRoleOrNameRescuesNothing(t *testing.T) {
+	h := newHome(t)
+	filed := h.arrives(".Rubbish", h.message(spam)).isRead(h)
+	h.night()
+	h.holds(filed, "presumed ham")
+	h.night(corpus.Source{Path: h.path("Maildir/.Rubbish"), Label: spam})
+	h.night()
+	h.holds(filed, "presumed spam")
+
+	old := h.arrives(junk, h.message(spam)).isRead(h)
+	h.night()
+	must(t, os.Rename(h.path("Maildir/.Junk"), h.path("Maildir/.Old")))
+	for range 2 {
+		h.arrives(junk, h.message(spam))
+		if r := h.night(); r.Moved != 0 {
+			t.Errorf("got %+v", r)
+		}
+	}
+	h.holds(old, "presumed spam")
+}
+
+func TestOnlyTheUserEndsASendersStanding(t *testing.T) {
+	const bob = "From: bob@example.net"
+	h := newHome(t)
+	h.arrives(sent, []byte("From: me@example.org\nTo: bob@example.net\n\nhello\n"))
+	h.arrives(sent, h.message(ham, bob, "Resent-From: me@example.org"))
+	h.arrives(junk, h.message(spam, "List-Post: <mailto:bob@example.net>"))
+	h.night()
+	h.vouchesFor(h.message(spam, bob), true)
+	h.arrives(junk, stampedAs(unsure, h.message(spam, bob))) // moved the same day
+	h.night()
+	h.vouchesFor(h.message(spam, bob), false)
+}
+
+func TestWithNoFilingRuleTheReportCountsNoRescue(t *testing.T) {
+	h := newHome(t)
+	for range 6 {
+		h.arrives(inbox, stampedAs(spam, h.message(spam))).isRead(h)
+	}
+	for _, a := range testkit.Must(corpus.Arrivals(h.path("model"), nil, corpus.Source{Path: h.path("Maildir")}, time.Time{}, corpus.Options{})) {
+		if a.Verdict == spam && !a.Unfiled {
+			t.Errorf("got %+v", a)
+		}
+	}
+}
+
 func TestAUserWhoKeepsNothingIsNotTaughtChaffsOwnVerdicts(t *testing.T) {
 	h := newHome(t)
 	var filed *letter
@@ -288,7 +335,7 @@ func TestAUserWhoKeepsNothingIsNotTaughtChaffsOwnVerdicts(t *testing.T) {
 	moved := h.arrives(junk, stampedAs(unsure, h.message(spam)))
 	h.night()
 	h.holds(filed, "nothing")
-	h.holds(moved, "presumed spam")
+	h.holds(moved, "spam")
 }
 
 func (h *home) journal() string { return testkit.Must(filepath.Glob(h.path("model.*.journal")))[0] }
@@ -337,5 +384,5 @@ func TestTwoAccountsDoNotUndoEachOther(t *testing.T) {
 			t.Errorf("got %+v and %+v", r, night)
 		}
 	}
-	h.holds(l, "presumed spam")
+	h.holds(l, "spam")
 }

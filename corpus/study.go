@@ -26,7 +26,7 @@ func (b *Batch) keep(doc Document, digest *tokenize.Digest, judge *classifier.Mo
 	if b.filters && s.awaitsVerdict() {
 		s.from, s.subject = textOf(h, "from"), textOf(h, "subject")
 	}
-	if list := h.ListAddress(); list != nil {
+	if list := h.ListAddress(); list != nil && s.Lies == account.Kept && !s.Doubted() {
 		b.batch.AddList(string(list))
 	}
 	s.digest = digest

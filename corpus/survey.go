@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -27,6 +28,8 @@ type survey struct {
 	seen    []*sighting
 
 	isAccount bool // its source has turned out to be one
+	filters   bool // it is a filter's
+	unseen    int  // messages that came to a server's junk folder and left it since the last look
 
 	// picks, if it is not nil, chooses the messages to read in place of the journal.
 	picks func(item) bool
@@ -136,6 +139,9 @@ func (all surveys) of(s Source) *survey {
 
 // name returns the one name of a source, however it was given.
 func (s Source) name() string {
+	if _, place, isURL := strings.Cut(s.Path, "://"); isURL && s.Server != nil {
+		return "//" + place // whatever the protocol
+	}
 	if s.Path == stdinPath || s.Server != nil {
 		return s.Path
 	}
@@ -156,12 +162,12 @@ func (v *survey) known(it item) *account.Entry {
 }
 
 // see takes note of a message, and passes it on if it has to be read.
-func (v *survey) see(it item, side account.Side, pass func(Document) error) error {
+func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Document) error) error {
 	if v.picks != nil && !v.picks(it) {
 		return it.Close()
 	}
 	s := &sighting{item: it, survey: v}
-	s.Lies, s.Unread, s.Told = side, it.state.Unread, it.folder.Label == classifier.Ham
+	s.Lies, s.Inbox, s.Unread, s.Told = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
 	if it.key != nil {
 		s.Key = it.key()
 	}

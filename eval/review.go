@@ -25,7 +25,7 @@ type Review struct {
 	Unsure  Rate `json:"unsure"`  // of all mail
 
 	// These are in none of the rates.
-	Unfiled  int `json:"unfiled"`  // called spam, but unread outside junk, and not seen to move
+	Unfiled  int `json:"unfiled"`  // called spam, and outside junk with no sign of a rescue
 	Unjudged int `json:"unjudged"` // learned without ever being judged
 
 	// Doubtful is the mail in junk that is most likely to be wanted, with the lowest
@@ -49,7 +49,7 @@ func NewReview(arrivals []corpus.Arrival, since time.Time) Review {
 			r.Unjudged++
 		case a.Junked:
 			junk[a.Verdict]++
-		case a.Verdict == classifier.Spam && a.Unread && !a.Chosen:
+		case a.Verdict == classifier.Spam && a.Unfiled:
 			r.Unfiled++
 		default:
 			kept[a.Verdict]++
@@ -83,6 +83,14 @@ type Figure struct {
 	Rate
 }
 
+// Value returns the rate alone, or a dash if there was no mail to count.
+func (f Figure) Value() string {
+	if f.Total == 0 {
+		return "–"
+	}
+	return f.Rate.Rate.String()
+}
+
 // Figures returns the rates.
 func (r Review) Figures() []Figure {
 	return []Figure{
@@ -96,7 +104,7 @@ func (r Review) Figures() []Figure {
 // Notes returns a sentence for each kind of mail that the rates or the list leave out.
 func (r Review) Notes() (notes []string) {
 	if r.Unfiled > 0 {
-		notes = append(notes, fmt.Sprintf("Not counted: %d called spam, but unread outside junk. Does a rule file spam?", r.Unfiled))
+		notes = append(notes, fmt.Sprintf("Not counted: %d called spam, but never put in junk. Does a rule file spam?", r.Unfiled))
 	}
 	if r.Unjudged > 0 {
 		notes = append(notes, fmt.Sprintf("Not counted: %d with no stamp, which no ready model judged before learning them.", r.Unjudged))
@@ -123,7 +131,7 @@ func (r Review) WriteReport(w io.Writer) error {
 	p.notes(r.Notes())
 	p.out.WriteString(`<dl class="cards">`)
 	for _, f := range r.Figures() {
-		p.card(f.Name, f.Rate.Rate.String(), fmt.Sprintf("%s<br>%d of %d; %v to %v", f.Meaning, f.Count, f.Total, f.Low, f.High))
+		p.card(f.Name, f.Value(), fmt.Sprintf("%s<br>%d of %d; %v to %v", f.Meaning, f.Count, f.Total, f.Low, f.High))
 	}
 	p.endCards()
 	var headings []string

@@ -11,19 +11,24 @@ import (
 
 	goimap "github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/chaff/chaff/corpus"
 )
 
 // A session is an account's connection, and what is known through it.
 type session struct {
-	ctx      context.Context    // ends every connection; nil if nothing does
-	client   *imapclient.Client // nil until it is needed again
-	conn     net.Conn           // under the client
-	selected selection
-	news     chan struct{} // gets a value when the selected folder changes
-	listings map[string]listing
-	junk     string // the folder, as last listed
-	loggedIn bool   // it has ever been
+	ctx        context.Context    // ends every connection; nil if nothing does
+	client     *imapclient.Client // nil until it is needed again
+	conn       net.Conn           // under the client
+	selected   selection
+	news       chan struct{} // gets a value when the selected folder changes
+	listings   map[string]listing
+	unsendable map[corpus.Stored]bool // the messages that the server has lately failed to send
+	junk       string                 // the folder, as last listed
+	loggedIn   bool                   // it has ever been
 }
+
+var errLost = errors.New("the connection was lost")
 
 // A passingError is one that may be gone at the next try, as a lost connection is.
 type passingError struct{ error }
@@ -44,7 +49,7 @@ func (a *Account) checked(err error) error {
 		return err
 	}
 	a.hangUp()
-	return passingError{fmt.Errorf("the connection was lost: %w", err)}
+	return passingError{fmt.Errorf("%w: %w", errLost, err)}
 }
 
 // ask calls question with a connection. If that is lost it does so once more, so the
@@ -122,7 +127,7 @@ func (a *Account) dial() (*imapclient.Client, error) {
 	case refusalIn(err) == nil:
 		return nil, a.tlsError(err)
 	case !peer.IP.IsLoopback():
-		return nil, fmt.Errorf("the server refuses STARTTLS, and no secret is sent in the clear; try imaps://: %w", err)
+		return nil, fmt.Errorf("the server refuses STARTTLS, and no secret is sent in the clear; try imaps://: %s", refusalIn(err).Text)
 	default:
 		if conn, err = a.dialTCP(peer.String()); err != nil { // by its number, as a name may lead elsewhere this time
 			return nil, err

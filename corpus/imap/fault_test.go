@@ -125,3 +125,34 @@ func TestAServerMayHangUpOnAMove(t *testing.T) {
 	c.wantIn("Junk", caught)
 	c.wantCorrections()
 }
+
+func TestAMessageThatTheServerCannotReadStopsNothing(t *testing.T) {
+	s := dovecot(t, "")
+	c := newScene(t, s, "Junk")
+	c.once()
+	s.Write("mail/"+c.Username+"/new/1799000000.damaged,S=99999,W=99999", "Subject: shorter than its name says\n\n")
+	caught := c.arrives(inbox, spam)
+	c.once()
+	if len(c.find("Junk", caught)) != 1 || !c.told("the server did not send it") {
+		t.Errorf("the spam was not moved, or the watcher told only %q", c.lines)
+	}
+}
+
+func TestABusyServerIsAskedAgain(t *testing.T) {
+	s := dovecot(t, "")
+	for _, answer := range []string{"OK List", "OK [READ-ONLY]", "OK Search", "OK [READ-WRITE]"} {
+		c, refused := newScene(t, s, "Junk"), false
+		c.once()
+		caught := c.arrives(inbox, spam)
+		c.proxy.Break(func(data []byte, _ bool) (int, bool) {
+			if i := bytes.Index(data, []byte(answer)); i >= 0 && !refused {
+				refused = copy(data[i:], "NO") > 0
+			}
+			return len(data), false
+		})
+		c.once()
+		if c.wantIn("Junk", caught); !c.told("trying again") {
+			t.Errorf("refusing %q went unnoticed", answer)
+		}
+	}
+}

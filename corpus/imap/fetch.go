@@ -25,15 +25,17 @@ func (a *Account) Fetch(messages []corpus.Stored, use fetchFunc) error {
 	for some := range slices.Chunk(messages, fetchSize) {
 		left := map[goimap.UID]corpus.Stored{}
 		for _, m := range some {
-			left[goimap.UID(m.UID)] = m
+			if !a.unsendable[keyOf(m)] {
+				left[goimap.UID(m.UID)] = m
+			}
 		}
-		err := a.ask(func() error { return a.fetch(left, use) })
-		if refusalIn(err) != nil {
-			err = nil
-			for _, m := range some {
-				if _, missing := left[goimap.UID(m.UID)]; missing && len(some) > 1 && err == nil {
-					err = a.Fetch([]corpus.Stored{m}, use)
-				}
+		if len(left) == 0 {
+			continue
+		}
+		failed, err := a.tryFetch(left, use)
+		for _, m := range some {
+			if _, missing := left[goimap.UID(m.UID)]; failed && missing && err == nil {
+				a.unsendable[keyOf(m)], err = a.tryFetch(map[goimap.UID]corpus.Stored{goimap.UID(m.UID): m}, use)
 			}
 		}
 		if err != nil {
@@ -41,6 +43,22 @@ func (a *Account) Fetch(messages []corpus.Stored, use fetchFunc) error {
 		}
 	}
 	return nil
+}
+
+// keyOf returns a message without its flags.
+func keyOf(m corpus.Stored) corpus.Stored {
+	return corpus.Stored{Folder: m.Folder, Validity: m.Validity, UID: m.UID}
+}
+
+// tryFetch reports whether a server that otherwise answers has failed to send some
+// messages. It may refuse, or as Dovecot does hang up.
+func (a *Account) tryFetch(left map[goimap.UID]corpus.Stored, use fetchFunc) (failed bool, err error) {
+	err = a.ask(func() error { return a.fetch(left, use) })
+	if refusalIn(err) == nil && !errors.Is(err, errLost) {
+		return false, err
+	}
+	err = a.ask(func() error { return a.checked(a.client.Noop().Wait()) })
+	return err == nil, err
 }
 
 // fetch takes each message out of left once it has been used.

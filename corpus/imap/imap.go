@@ -18,7 +18,7 @@ import (
 	"github.com/chaff/chaff/corpus"
 )
 
-// An Account is a user's mail on a server. Set its fields before it is used, by one
+// An Account is a user's mail on a server, as Parse returns it. Set its fields before it is used, by one
 // goroutine at a time. It must be closed.
 type Account struct {
 	// Password or Token gives the secret, each time that a connection is made. A
@@ -63,6 +63,7 @@ func Parse(address string) (*Account, error) {
 		return nil, errors.New("an account's address must not hold a password, which others here could see: give it with Account.Password")
 	}
 	a := &Account{user: u.User.Username(), host: strings.ToLower(u.Hostname()), port: u.Port(), implicitTLS: u.Scheme == "imaps"}
+	a.listings, a.unsendable = map[string]listing{}, map[corpus.Stored]bool{}
 	if a.port == "" {
 		a.port = map[bool]string{false: plainPort, true: tlsPort}[a.implicitTLS]
 	}

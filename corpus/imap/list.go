@@ -2,7 +2,6 @@ package imap
 
 import (
 	"fmt"
-	"io/fs"
 	"time"
 
 	goimap "github.com/emersion/go-imap/v2"
@@ -34,12 +33,16 @@ type listing struct {
 	messages []corpus.Stored
 }
 
+func (l listing) exported() corpus.Listing {
+	return corpus.Listing{Messages: l.messages, Validity: l.validity, Next: uint32(l.next)}
+}
+
 // open opens a folder. Opening another expunges nothing, as closing this one would.
 func (a *Account) open(folder string, writable bool) (*goimap.SelectData, error) {
 	a.selected = selection{}
 	data, err := a.client.Select(folder, &goimap.SelectOptions{ReadOnly: !writable}).Wait()
 	if refusal := refusalIn(err); refusal != nil {
-		return nil, fmt.Errorf("cannot open %s: %s: %w", folder, refusal.Text, fs.ErrNotExist)
+		return nil, fmt.Errorf("%w %s: %s", corpus.ErrUnopened, folder, refusal.Text)
 	} else if err != nil {
 		return nil, a.checked(err)
 	}
@@ -61,10 +64,10 @@ func (a *Account) reopen(m corpus.Stored, writable bool) error {
 }
 
 // List returns a folder's messages, for corpus.Server.
-func (a *Account) List(folder string, since time.Time) ([]corpus.Stored, error) {
+func (a *Account) List(folder string, since time.Time) (corpus.Listing, error) {
 	l, known := a.listings[folder]
 	if known && since.IsZero() {
-		return l.messages, nil
+		return l.exported(), nil
 	}
 	err := a.ask(func() error {
 		data, err := a.open(folder, false)
@@ -78,12 +81,9 @@ func (a *Account) List(folder string, since time.Time) ([]corpus.Stored, error) 
 		return a.search(&l, since)
 	})
 	if err == nil && since.IsZero() {
-		if a.listings == nil {
-			a.listings = map[string]listing{}
-		}
 		a.listings[folder] = l
 	}
-	return l.messages, err
+	return l.exported(), err
 }
 
 // search lists the open folder. Searching for each flag takes far fewer bytes than

@@ -30,7 +30,8 @@ type Watcher struct {
 	// mail. Neither may be nil.
 	Tell, Warn func(string)
 
-	path       string // of the model that learns
+	path       string    // of the model that learns
+	retried    time.Time // when messages that the server failed to send were last asked for
 	lastWarned map[string]bool
 	warned     map[string]bool        // in this look
 	told       map[corpus.Stored]bool // what a dry run would move
@@ -40,6 +41,8 @@ const (
 	// The account is looked at this often even if nothing is heard, as mail comes of age
 	// and a move that failed is tried again.
 	lookInterval = 5 * time.Minute
+
+	retryInterval = time.Hour
 
 	minBackoff, maxBackoff = time.Second, 5 * time.Minute
 	onceTries              = 3
@@ -66,7 +69,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case !isPassing(err) || w.Once && tries == onceTries:
+		case !mayPass(err) || w.Once && tries == onceTries:
 			return err
 		}
 		w.Warn(fmt.Sprintf("%v; trying again in %v", err, pause))
@@ -78,12 +81,22 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 }
 
+// mayPass reports whether trying again may help. Servers refuse what they are asked
+// when they are busy, but a refused login is not among those refusals.
+func mayPass(err error) bool {
+	return isPassing(err) || refusalIn(err) != nil || errors.Is(err, corpus.ErrUnopened)
+}
+
 var errNotMoved = errors.New("some spam is still in the inbox, and will be moved when the server allows")
 
 // settle looks and moves until there is nothing to move. The look after a move records
 // where it led, so that the user can undo it at once.
 func (w *Watcher) settle() (refused error) {
 	w.lastWarned, w.warned = w.warned, map[string]bool{}
+	if time.Since(w.retried) > retryInterval {
+		w.retried = time.Now()
+		clear(w.Account.unsendable)
+	}
 	for tried := map[corpus.Stored]bool{}; ; {
 		filings, err := w.look()
 		if err != nil {
@@ -138,6 +151,12 @@ func (w *Watcher) warn(warning string) {
 	w.warned[warning] = true
 }
 
+func (w *Watcher) warnOfSkipped(place, reason string, _ int) {
+	if reason == corpus.SuspectReason || reason == corpus.UnsentReason {
+		w.warn(fmt.Sprintf("left out mail in %s: %s", place, reason))
+	}
+}
+
 // look trains on the account, and returns the spam to move.
 func (w *Watcher) look() ([]corpus.Filing, error) {
 	file, err := w.openModel()
@@ -153,10 +172,12 @@ func (w *Watcher) look() ([]corpus.Filing, error) {
 	}
 	defer batch.Close()
 	batch.Filter()
-	if _, err := os.Stat(corpus.JournalPath(w.path, w.Account.Source())); err != nil || file == nil {
+	_, err = os.Stat(corpus.JournalPath(w.path, w.Account.Source()))
+	isFirst := err != nil || file == nil
+	if isFirst {
 		w.Tell(fmt.Sprintf("Learning %s. The mail that is there now stays where it is.", w.Account))
 	}
-	docs := batch.Read([]corpus.Source{w.Account.Source()}, corpus.Options{Warned: w.warn})
+	docs := batch.Read([]corpus.Source{w.Account.Source()}, corpus.Options{Warned: w.warn, Skipped: w.warnOfSkipped})
 	if err := batch.Collect(w.counted(docs), nil); err != nil {
 		return nil, err
 	}
@@ -165,6 +186,9 @@ func (w *Watcher) look() ([]corpus.Filing, error) {
 		return nil, err
 	}
 	w.tellOf(report, info, batch.Moves())
+	if isFirst {
+		w.Tell(fmt.Sprintf("From now on, new spam goes to the folder %s.", w.Account.junk))
+	}
 	return batch.Filings(), w.ensureModel(info.Settings)
 }
 

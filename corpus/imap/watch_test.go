@@ -244,3 +244,39 @@ func TestGmailsFolderOfAllMailGivesOnlyTheArchive(t *testing.T) {
 		t.Errorf("the model has %+v and %+v", c.memory(archived), c.memory(sent))
 	}
 }
+
+func TestMailThatTheUserBringsToTheInboxStays(t *testing.T) {
+	c := newScene(t, dovecot(t, ""), "Junk")
+	var brought [][]byte
+	for _, folder := range []string{"Trash", "Quarantine"} {
+		testkit.Check(t, c.Create(folder, nil).Wait())
+		brought = append(brought, c.arrives(folder, spam))
+	}
+	c.once()
+	c.drags(brought[0], "Trash", inbox)
+	c.drags(brought[1], "Quarantine", inbox)
+	c.once()
+
+	brought = append(brought, c.arrives("Junk", spam)) // by the provider's filter
+	c.drags(brought[2], "Junk", inbox)
+	c.once()
+	fresh := c.arrives(inbox, spam)
+	c.once()
+	for _, message := range brought {
+		c.wantIn(inbox, message)
+	}
+	c.wantIn("Junk", fresh)
+	if !c.told("Quarantine: its name suggests spam") {
+		t.Errorf("the watcher told %q", c.lines)
+	}
+}
+
+func TestAFolderNamedBulkYieldsToOneNamedSpam(t *testing.T) {
+	c := newScene(t, dovecot(t, ""), "Spam")
+	testkit.Check(t, c.Create("Bulk", nil).Wait())
+	wanted := c.arrives("Bulk", ham, goimap.FlagSeen)
+	c.once()
+	if c.memory(wanted).Label != "" || !c.told("new spam goes to the folder Spam") {
+		t.Errorf("the model has %+v, and the watcher told %q", c.memory(wanted), c.lines)
+	}
+}

@@ -47,7 +47,8 @@ const (
 	Spared                      // they have kept its mail, which was called spam
 	Rescued                     // they have corrected its mail from spam to ham
 	Junked                      // they have called its mail spam since
-	Nobody                      // it is their own address, or a list's
+	Own                         // it is their own address
+	List                        // it is a mailing list's
 	Sent                        // they sent this document, or the one with this Message-ID
 	Forgotten                   // they took this document out of the model
 )

@@ -19,12 +19,14 @@ type Journal struct {
 	Preamble
 	entries []*Entry
 	copies  map[Copy]*Entry
-	keys    map[Key]*Entry // as of the last look
-	links   []link         // the same, as of this one
+	keys    map[Key]link // as of the last look
+	links   []link       // the same, as of this one
 }
 
 // A Preamble is what a journal says of the whole account.
 type Preamble struct {
+	JunkValidity, JunkNext uint32 // of a server's junk folder, at the last look
+
 	MaxSize  int64  // the model's size cap, under which entries were Declined
 	Looks    uint32 // the first, and those since that found new mail
 	Filtered bool   // a filter has looked, so what comes now is new to it
@@ -75,6 +77,7 @@ type Entry struct {
 	Copy
 	Side    Side  // where it last lay alone; Nowhere at first
 	Moved   bool  // the user put it there
+	Shelved bool  // it left junk with its whole folder, which is no rescue
 	Filing  Key   // of the place from which chaff is moving it to the junk folder, or 0
 	Arrived int64 // in Unix seconds
 	Gone    int64 // since when it has not been seen, or 0
@@ -91,17 +94,18 @@ type Entry struct {
 // Doubted reports whether chaff called the message spam or unsure.
 func (e *Entry) Doubted() bool { return e.Said >= Unsure }
 
-// A link gives an entry's key.
+// A link gives an entry's key, and the side on which that lay.
 type link struct {
 	key   Key
 	entry *Entry
+	side  Side
 }
 
 // Entries yields the entries.
 func (j *Journal) Entries() iter.Seq[*Entry] { return slices.Values(j.entries) }
 
 // Keyed returns the entry that had a key at the last look, or nil.
-func (j *Journal) Keyed(key Key) *Entry { return j.keys[key] }
+func (j *Journal) Keyed(key Key) *Entry { return j.keys[key].entry }
 
 // Entry returns the entry of a copy, and whether it had to be made.
 func (j *Journal) Entry(c Copy) (e *Entry, isNew bool) {
@@ -126,6 +130,7 @@ type counts struct{ Entries, Links uint32 }
 type storedLink struct {
 	Key   Key
 	Entry uint32
+	Side  Side
 }
 
 // Encode returns the journal's bytes.
@@ -136,7 +141,7 @@ func (j *Journal) Encode() []byte {
 	}
 	links := make([]storedLink, len(j.links))
 	for i, l := range j.links {
-		links[i] = storedLink{l.key, places[l.entry]}
+		links[i] = storedLink{l.key, places[l.entry], l.side}
 	}
 	// Append fails only for a type of no fixed size.
 	b, _ := binary.Append([]byte(magic), binary.LittleEndian, j.Preamble)
@@ -172,7 +177,7 @@ func DecodeJournal(b []byte) (*Journal, error) {
 	_, _ = binary.Decode(b, binary.LittleEndian, entries) // the sizes have been checked
 	_, _ = binary.Decode(b[entriesSize:], binary.LittleEndian, links)
 
-	j := &Journal{Preamble: head.Preamble, copies: make(map[Copy]*Entry, len(entries)), keys: make(map[Key]*Entry, len(links))}
+	j := &Journal{Preamble: head.Preamble, copies: make(map[Copy]*Entry, len(entries)), keys: make(map[Key]link, len(links))}
 	for i := range entries {
 		e := &entries[i]
 		if e.Side > Sending || e.Said > Spam {
@@ -184,7 +189,7 @@ func DecodeJournal(b []byte) (*Journal, error) {
 		if int(l.Entry) >= len(entries) {
 			return new(Journal), errJournal
 		}
-		j.keys[l.Key] = &entries[l.Entry]
+		j.keys[l.Key] = link{l.Key, &entries[l.Entry], l.Side}
 	}
 	return j, nil
 }

@@ -36,6 +36,7 @@ type Sighting struct {
 	Key    Key
 	Lies   Side
 	Unread bool
+	Inbox  bool
 	Told   bool              // its folder was given under a label
 	Memory classifier.Memory // what the model has of it
 
@@ -78,16 +79,12 @@ type look struct {
 // are no longer to be presumed ham: those that chaff had doubted and, if the user
 // keeps little, all that it judged.
 func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
-	l := look{Policy: p, habits: habits{looks: j.Looks}, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
+	j.noteRefiled(seen)
+	l := look{Policy: p, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
 	for _, s := range seen {
 		l.messages[s.Identity] |= s.Lies &^ Sending
-		if s.Lies == Kept && !s.Unread && s.Said != Unjudged {
-			l.readAndKept++
-		}
 	}
-	for _, e := range j.entries {
-		l.count(e, l.copies[e])
-	}
+	l.habits = habitsOf(j, seen, l.copies)
 	for _, e := range j.entries {
 		deleted := e.Side == Kept && l.messages[e.Identity] == Nowhere
 		if deleted && (e.Doubted() && e.Gone == 0 || e.Said == Ham && l.keepsLittle()) {
@@ -98,6 +95,33 @@ func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Ident
 		s.Lesson = l.lesson(s)
 	}
 	return withdrawn
+}
+
+// A junk folder that loses at least so many messages at once, and this percentage of
+// them all, to a folder that is not the inbox, has been renamed or put away.
+const minShelved, shelvedShare = 10, 90
+
+// noteRefiled finds the copies whose side has changed though the user picked none of
+// them: their folder has another role than last time, or has gone elsewhere whole.
+func (j *Journal) noteRefiled(seen []*Sighting) {
+	var left []*Sighting
+	junked := 0
+	for _, s := range seen {
+		switch was := j.keys[s.Key].side; {
+		case was|s.Lies == Kept|Junked:
+			s.Side, s.Moved, s.Shelved = Nowhere, false, s.Lies == Kept
+		case s.Side == Junked && s.Lies == Kept && !s.Inbox:
+			left = append(left, s)
+			junked++
+		case s.Side == Junked && s.Lies != Nowhere:
+			junked++
+		}
+	}
+	if len(left) >= minShelved && 100*len(left) >= shelvedShare*junked {
+		for _, s := range left {
+			s.Side, s.Moved, s.Shelved = Nowhere, false, true
+		}
+	}
 }
 
 // sidesOf returns the sides on which each copy lies, sent mail aside.
@@ -115,16 +139,19 @@ func (e *Entry) userMoved(now Side) bool {
 }
 
 // IsChosen reports whether there is a sign that the user put a message where it lies:
-// chaff has seen it move, or it lies in junk though stamped as ham.
+// chaff has seen it move, or it lies in junk though chaff let it pass.
 func (s *Sighting) IsChosen() bool {
-	return s.userMoved(s.Lies) || s.Moved && s.Side == s.Lies || s.Lies == Junked && s.Acted && s.Said == Ham
+	return s.HasMoved() || s.Lies == Junked && s.Acted && s.Said != Spam
 }
+
+// HasMoved reports whether chaff has seen the user move a message to where it lies.
+func (s *Sighting) HasMoved() bool { return s.userMoved(s.Lies) || s.Moved && s.Side == s.Lies }
 
 func (l *look) lesson(s *Sighting) Lesson {
 	label, has := s.Lies.Label(), s.Memory
 	switch {
 	case s.Lies == Nowhere:
-		return Lesson{Reason: "it is also in another folder"}
+		return Lesson{Reason: "it is in another folder too, or in one that is not learned"}
 	case s.Lies == Sending && (has.Sent || has.Forgotten || s.Declined):
 		return Lesson{Reason: SentReason}
 	case s.Lies == Sending:
@@ -165,6 +192,8 @@ func (l *look) doubt(s *Sighting) string {
 	case l.messages[s.Identity] != s.Lies:
 		return "it lies both in the junk folder and outside it"
 	case s.Told || s.IsChosen():
+	case kept && s.Shelved && !s.Inbox:
+		return "it lay in a junk folder, and was not rescued; to learn it, name its folder with Source{Label: spam} or Source{Label: ham}"
 	case kept && s.Unread && l.UnreadReason(s.Doubted(), arrived) != "":
 		return l.UnreadReason(s.Doubted(), arrived)
 	case kept && s.Acted && s.Said == Spam && l.leavesSpam():
@@ -188,7 +217,7 @@ func (p Policy) Record(j *Journal, seen []*Sighting) {
 	}
 	for _, s := range seen {
 		if s.Key != 0 {
-			j.links = append(j.links, link{s.Key, s.Entry})
+			j.links = append(j.links, link{s.Key, s.Entry, s.Lies})
 		}
 		if s.Filing != 0 && s.Filing == s.Key {
 			waiting[s.Entry] = true
@@ -203,7 +232,7 @@ func (p Policy) Record(j *Journal, seen []*Sighting) {
 			e.Gone = now
 		}
 		if (side == Kept || side == Junked) && side != e.Side {
-			e.Moved, e.Side = e.userMoved(side), side
+			e.Moved, e.Side, e.Shelved = e.userMoved(side), side, e.Shelved && side == Kept
 		}
 		if !waiting[e] {
 			e.Filing = 0

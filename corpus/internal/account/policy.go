@@ -5,11 +5,15 @@ import "time"
 // unreadGrace is how long unread mail may be spam that its owner has not seen.
 const unreadGrace = 7 * 24 * time.Hour
 
+// SuspectOnServer is why a folder that cannot be given a label is left out.
+const SuspectOnServer = "its name suggests spam; to learn it, move its mail to the junk folder if it is spam, and otherwise rename it"
+
 // A Folder is what is known of documents from where they lie.
 type Folder struct {
 	Label     string // given by the source, a class folder or an index
 	Wanted    Role   // the role that was asked for by name, which is then not left out
 	InAccount bool   // there is no Label, and roles and flags give the labels
+	OnServer  bool
 	Role      Role
 }
 
@@ -37,6 +41,8 @@ func (p Policy) Place(f Folder, s State) (side Side, reason string) {
 		return Sending, "sent mail"
 	case role >= Trash && role != f.Wanted:
 		return Nowhere, [...]string{Trash: "trash", Drafts: "drafts", Sent: "sent mail", Chats: "chats"}[role]
+	case role == Suspect && f.OnServer:
+		return Nowhere, SuspectOnServer
 	case role == Suspect && (f.InAccount || f.Wanted == NotJunk):
 		return Nowhere, "its name suggests spam; to learn it, name it with Source{Label: spam} or Source{Label: ham}"
 	case !f.InAccount && junk && f.Wanted != Junk:

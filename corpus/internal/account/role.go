@@ -82,6 +82,9 @@ func knownRole(name string) Role {
 	return roleByName(strings.TrimRight(name, "0123456789 ()"))
 }
 
+// IsVague reports whether a name for junk is also one that people give to wanted mail.
+func IsVague(name string) bool { return fold(name) == "bulk" }
+
 // fold lowers a name's case, and undoes macOS's splitting of accented letters.
 // It makes one letter of Turkish's two i's, since a capital I may be either.
 func fold(name string) string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -31,7 +34,7 @@ func (r *remoteFlags) flags() []cli.Flag {
 }
 
 // account returns the IMAP account at an address.
-func (r *remoteFlags) account(address string) (*imap.Account, error) {
+func (r *remoteFlags) account(ctx context.Context, address string) (*imap.Account, error) {
 	a, err := imap.Parse(address)
 	if err != nil {
 		return nil, err
@@ -41,9 +44,9 @@ func (r *remoteFlags) account(address string) (*imap.Account, error) {
 	case r.passwordCommand != "" && r.tokenCommand != "":
 		return nil, errors.New("give --password-command or --token-command, not both")
 	case r.tokenCommand != "": // a token expires, so each connection asks
-		a.Token = func() (string, error) { return secretFrom("--token-command", r.tokenCommand) }
+		a.Token = func() (string, error) { return secretFrom(ctx, "--token-command", r.tokenCommand) }
 	case r.passwordCommand != "":
-		a.Password = sync.OnceValues(func() (string, error) { return secretFrom("--password-command", r.passwordCommand) })
+		a.Password = sync.OnceValues(func() (string, error) { return secretFrom(ctx, "--password-command", r.passwordCommand) })
 	default:
 		a.Password = sync.OnceValues(func() (string, error) { return askPassword(a) })
 	}
@@ -55,7 +58,7 @@ func (r *remoteFlags) account(address string) (*imap.Account, error) {
 func (r *remoteFlags) withServers(sources ...corpus.Source) (resolved []corpus.Source, err error) {
 	for _, s := range sources {
 		if imap.IsURL(s.Path) {
-			a, err := r.account(s.Path)
+			a, err := r.account(context.Background(), s.Path)
 			if err != nil {
 				return nil, err
 			}
@@ -68,14 +71,18 @@ func (r *remoteFlags) withServers(sources ...corpus.Source) (resolved []corpus.S
 
 // secretFrom returns the first line that a command prints. The command may hold the
 // secret, so no error repeats it.
-func secretFrom(flag, command string) (string, error) {
-	cmd := exec.Command("/bin/sh", "-c", command)
+func secretFrom(ctx context.Context, flag, command string) (string, error) {
+	const patience = 5 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 	if runtime.GOOS == "windows" {
-		cmd = exec.Command("cmd", "/C", command)
+		cmd = exec.CommandContext(ctx, "cmd", "/C", command)
 	}
+	cmd.WaitDelay = time.Second                 // for an agent that it has started, and that keeps its output open
 	cmd.Stdin, cmd.Stderr = os.Stdin, os.Stderr // it may ask for a passphrase
 	out, err := cmd.Output()
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return "", fmt.Errorf("%s failed: %w", flag, err)
 	}
 	line, _, _ := strings.Cut(string(out), "\n")
@@ -93,7 +100,7 @@ func askPassword(a *imap.Account) (string, error) {
 	}
 	// An interrupt must not leave the terminal without its echo.
 	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
 	defer close(interrupts)
 	defer signal.Stop(interrupts)
 	go func() {

@@ -101,7 +101,11 @@ func (r *reporter) run(account corpus.Source) error {
 func reviewLines(r eval.Review) []string {
 	lines := []string{r.Summary(), ""}
 	for _, f := range r.Figures() {
-		lines = append(lines, fmt.Sprintf("%-8s %v %s", f.Name, f.Rate, f.Meaning))
+		figure := f.String() + " " + f.Meaning
+		if f.Total == 0 {
+			figure = "no mail to count yet"
+		}
+		lines = append(lines, fmt.Sprintf("%-8s %s", f.Name, figure))
 	}
 	lines = append(append(lines, "Ranges are 95% credible intervals."), r.Notes()...)
 	lines = append(lines, "", r.Advice())

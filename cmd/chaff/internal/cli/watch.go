@@ -49,7 +49,9 @@ Examples:
 }
 
 func (w *watcher) run(c *cli.Context) (err error) {
-	if w.Account, err = w.remote.account(c.Args().First()); err != nil {
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if w.Account, err = w.remote.account(ctx, c.Args().First()); err != nil {
 		return err
 	}
 	defer w.Account.Close()
@@ -75,7 +77,5 @@ func (w *watcher) run(c *cli.Context) (err error) {
 	if w.DryRun {
 		w.Tell("This is a dry run: nothing is moved, and what is learned is not kept.")
 	}
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	return w.Run(ctx)
 }
