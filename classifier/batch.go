@@ -3,6 +3,7 @@ package classifier
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
@@ -26,7 +27,8 @@ type Batch struct {
 	members []member // in the order given
 	places  []int    // of each member among the calls to Add
 	index   map[tokenize.Identity]int
-	labels  map[string]string
+	labels  store.Spellings
+	classes map[string]bool // the keys of the labels
 	repeats []repeat
 	held    int
 	spilled int64
@@ -54,30 +56,25 @@ type Conflict struct {
 // NewBatch returns an empty batch for models that read documents as m does.
 func (m *Model) NewBatch() *Batch {
 	reader, _ := New(m.Settings()) // they were checked when m was made
-	return &Batch{reader: reader, index: map[tokenize.Identity]int{}, labels: map[string]string{}}
+	return &Batch{reader: reader, index: map[tokenize.Identity]int{}, labels: store.Spellings{}, classes: map[string]bool{}}
 }
 
 // Len returns the number of documents added, with repeats.
 func (b *Batch) Len() int { return len(b.members) + len(b.repeats) }
 
-// Add adds a document. Of several texts under one ID, the last counts.
+// Add adds a document. Of several texts under one ID, the last counts. Labels match
+// in any letter case, and a new class is spelled as most of its documents have it.
 func (b *Batch) Add(label string, doc Document) error { return b.add(label, doc, false) }
 
 func (b *Batch) add(label string, doc Document, presumed bool) error {
-	if _, ok := b.labels[label]; !ok {
-		if err := store.CheckLabel(label); err != nil {
-			return err
-		}
-		if len(b.labels) == MaxClasses {
-			return errTooManyClasses()
-		}
-		b.labels[label] = label
+	if err := b.countLabel(label); err != nil {
+		return err
 	}
 	doc, err := b.reader.Digest(doc)
 	if err != nil {
 		return err
 	}
-	m := newMember(b.labels[label], doc.Digest)
+	m := newMember(label, doc.Digest)
 	m.Presumed = presumed
 	i, repeated := b.index[m.Identity]
 	if !repeated || m.named && !m.bare {
@@ -100,6 +97,22 @@ func (b *Batch) add(label string, doc Document, presumed bool) error {
 	return nil
 }
 
+// countLabel counts a label, unless it cannot be a class.
+func (b *Batch) countLabel(label string) error {
+	if b.labels[label] == 0 {
+		if err := store.CheckLabel(label); err != nil {
+			return err
+		}
+		key := store.LabelKey(label)
+		if !b.classes[key] && len(b.classes) == MaxClasses {
+			return errTooManyClasses()
+		}
+		b.classes[key] = true
+	}
+	b.labels[label]++
+	return nil
+}
+
 // hold leaves a member's reading in memory, or moves it to the spill.
 func (b *Batch) hold(m *member) (err error) {
 	if b.Spill == nil || b.held < maxHeld {
@@ -116,17 +129,38 @@ func errTooManyClasses() error {
 	return fmt.Errorf("%w: a model can have at most %d classes", ErrLabel, MaxClasses)
 }
 
-// conflicts finds the members that were given several labels.
-func (b *Batch) conflicts() map[int]Conflict {
+// settle returns a copy of the members, each with the name of its class among a
+// model's, or with none if its labels tie. It reports the repeats.
+func (b *Batch) settle(classes []string, report *Report) []member {
+	classOf, members := b.labels.Classes(classes), slices.Clone(b.members)
+	for i := range members {
+		members[i].label = classOf[members[i].label]
+	}
+	conflicts := b.conflicts(classOf)
+	for i, c := range conflicts {
+		members[i].label = c.Label
+		report.Conflicts = append(report.Conflicts, c)
+	}
+	slices.SortFunc(report.Conflicts, func(a, b Conflict) int { return a.Index - b.Index })
+	for _, r := range b.repeats {
+		if members[r.member].label != "" {
+			report.Known++
+		}
+	}
+	return members
+}
+
+// conflicts finds the members that were given the labels of several classes.
+func (b *Batch) conflicts(classOf map[string]string) map[int]Conflict {
 	conflicts := map[int]Conflict{}
 	for _, r := range b.repeats {
-		if first := &b.members[r.member]; r.label != first.label && conflicts[r.member].Labels == nil {
-			conflicts[r.member] = Conflict{Index: b.places[r.member], Labels: map[string]int{first.label: 1}}
+		if first := classOf[b.members[r.member].label]; classOf[r.label] != first && conflicts[r.member].Labels == nil {
+			conflicts[r.member] = Conflict{Index: b.places[r.member], Labels: map[string]int{first: 1}}
 		}
 	}
 	for _, r := range b.repeats {
 		if c, ok := conflicts[r.member]; ok {
-			c.Labels[r.label]++
+			c.Labels[classOf[r.label]]++
 		}
 	}
 	for i, c := range conflicts {

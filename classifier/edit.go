@@ -2,6 +2,7 @@ package classifier
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chaff/chaff/internal/store"
@@ -52,7 +53,8 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 	return known, nil
 }
 
-// RenameClass renames a class. If the new name is taken, the two are merged.
+// RenameClass renames a class, or spells it another way. If the new name is that of
+// another class, the two are merged.
 func (m *Model) RenameClass(from, to string) error {
 	if err := store.CheckLabel(to); err != nil {
 		return err
@@ -65,8 +67,13 @@ func (m *Model) RemoveClass(name string) error { return m.moveClass(name, "") }
 
 func (m *Model) moveClass(from, to string) error {
 	return m.write(func(l *learner) error {
-		if classes := l.own.Classes; classes.Named(from).Documents == 0 {
-			return fmt.Errorf("the model has no class %q: its classes are %s", from, strings.Join(classes.Names(), ", "))
+		names := l.own.Classes.Names()
+		from = store.Spell(names, from)
+		if l.own.Classes.Named(from).Documents == 0 {
+			return fmt.Errorf("the model has no class %q: its classes are %s", from, strings.Join(names, ", "))
+		}
+		if to != "" {
+			to = store.Spell(slices.DeleteFunc(l.Classes.Names(), func(name string) bool { return name == from }), to)
 		}
 		return l.refit(edit{renamed: map[string]string{from: to}}, new(Report))
 	})

@@ -14,6 +14,9 @@ type Info struct {
 	Exported  bool   // it has counts only
 	NotReady  string // why it gives no verdicts yet; empty once it does
 
+	// Smoothing and MinProbability are those in use, whether or not Settings has them.
+	Smoothing, MinProbability float64
+
 	// Caution is the most that is taken off the log odds of spam, to allow for ham
 	// unlike any that the model has learned. NarrowHam reports that it is much.
 	Caution   float64
@@ -34,6 +37,7 @@ func (m *Model) Info() (info Info) {
 			Settings: settingsOf(own.Settings), Documents: map[string]int{},
 			Features: own.Extent.Vocabulary[store.Body] + own.Extent.Vocabulary[store.Header],
 			Dropped:  own.Dropped, Exported: own.Exported, NotReady: unready(s.Classes), Outdated: own.Reading < tokenize.Version,
+			Smoothing: s.Settings.Smoothing, MinProbability: s.minProbability(),
 			Caution: s.caution(), NarrowHam: s.caution() >= narrowCaution,
 		}
 		for _, c := range own.Classes {

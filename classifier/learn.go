@@ -68,7 +68,7 @@ func (m *member) succeeds(old *store.Record, packed []byte) (updated bool) {
 
 // Learn learns one document as a correction: its label is trusted fully, it
 // gets a bounded extra weight until its verdict holds, and more if it is learned
-// again, and no later batch can relabel it.
+// again, and no later batch can relabel it. The label matches in any letter case.
 //
 // A correction of mail from spam to another class vouches for its sender, until
 // one to spam.
@@ -87,6 +87,7 @@ func (m *Model) Learn(label string, doc Document) (report Report, err error) {
 }
 
 func (l *learner) correct(next *member, report *Report) error {
+	next.label = store.Spell(l.Classes.Names(), next.label)
 	own, old := l.own, l.own.Find(next.Identity)
 	if old == nil && next.bare {
 		return ErrNoText

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/chaff/chaff/internal/store"
 )
 
 // A Prior gives a class the probability that it has before a document is seen.
@@ -27,7 +29,7 @@ func (s *scorer) logPriors(priors []Prior) ([]float64, error) {
 		logs[class] = math.NaN()
 	}
 	for _, p := range priors {
-		class, found := s.Classes.Find(p.Class)
+		class := store.Match(s.names, p.Class)
 		switch {
 		case p.uniform:
 			uniform = true
@@ -36,8 +38,8 @@ func (s *scorer) logPriors(priors []Prior) ([]float64, error) {
 			return nil, fmt.Errorf("the prior of %q is %v: it must lie strictly between 0 and 1, or no evidence could ever change it", p.Class, p.Probability)
 		case len(logs) < 2: // there is nothing to weigh yet
 			continue
-		case !found:
-			return nil, fmt.Errorf("a prior is given for %q, but the model's classes are %s", p.Class, strings.Join(s.Classes.Names(), ", "))
+		case class < 0:
+			return nil, fmt.Errorf("a prior is given for %q, but the model's classes are %s", p.Class, strings.Join(s.names, ", "))
 		case !math.IsNaN(logs[class]):
 			return nil, fmt.Errorf("%q is given two priors", p.Class)
 		}

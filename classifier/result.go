@@ -24,6 +24,7 @@ type Result struct {
 	test      bool    // the document is the GTUBE test
 	doubt     string  // a reason to be unsure, whatever the probability
 	threshold float64 // the log odds that Label needs to be the verdict
+	hasCutoff bool    // that is the cutoff of ham or of spam
 	caution   float64 // what was taken off the log odds of spam
 	credit    float64 // and what was for the sender's standing
 	spamAt    float64 // the log odds of spam from which that is the verdict
@@ -84,10 +85,8 @@ func (r Result) LogOdds() float64 { return r.logOddsAt(r.best) }
 // LogProbability returns the natural log of a class's probability. It is
 // finite for every class that the model has, however sure the model is.
 func (r Result) LogProbability(class string) float64 {
-	for i, name := range r.classes {
-		if name == class {
-			return r.scores()[i] - logSumExp(r.scores(), -1)
-		}
+	if i := store.Match(r.classes, class); i >= 0 {
+		return r.scores()[i] - logSumExp(r.scores(), -1)
 	}
 	return math.Inf(-1)
 }
@@ -122,6 +121,9 @@ func (r Result) Ranked() []Candidate {
 	}
 	return ranked
 }
+
+// Top returns the first n of Ranked, or all if there are fewer.
+func (r Result) Top(n int) []Candidate { return r.Ranked()[:max(0, min(n, len(r.classes)))] }
 
 // Entropy returns how much is left unknown about the document's class, in
 // nats. The documents of highest entropy are those most worth labelling.

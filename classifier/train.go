@@ -18,23 +18,9 @@ func (m *Model) Train(b *Batch) (report Report, err error) {
 	if ours, theirs := m.Settings().reading(), b.reader.Settings().reading(); ours != theirs {
 		return report, fmt.Errorf("the batch was read with the settings %+v, but the model's are %+v", theirs, ours)
 	}
-	conflicts := b.conflicts()
-	for _, c := range conflicts {
-		report.Conflicts = append(report.Conflicts, c)
-	}
-	slices.SortFunc(report.Conflicts, func(a, b Conflict) int { return a.Index - b.Index })
-	for _, r := range b.repeats {
-		if c, ok := conflicts[r.member]; !ok || c.Label != "" {
-			report.Known++
-		}
-	}
-	members := slices.Clone(b.members)
-	for i, c := range conflicts {
-		members[i].label = c.Label
-	}
 	err = m.write(func(l *learner) error {
 		t := training{learner: l, spillReader: spillReader{spill: b.Spill}, edit: edit{spill: b.Spill}, tombstones: l.own.Tombstones(), report: &report}
-		vouched := l.noteAccount(b)
+		members, vouched := b.settle(l.Classes.Names(), &report), l.noteAccount(b)
 		for i := range members {
 			if members[i].label != "" {
 				t.consider(&members[i])

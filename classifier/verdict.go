@@ -1,6 +1,7 @@
 package classifier
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/chaff/chaff/internal/store"
@@ -8,8 +9,8 @@ import (
 
 // The classes of a spam filter, and the verdict that no class may be named.
 const (
-	Ham    = "ham"
-	Spam   = "spam"
+	Ham    = store.Ham
+	Spam   = store.Spam
 	Unsure = store.Unsure
 )
 
@@ -60,10 +61,21 @@ func (r Result) Reason() string {
 		return ""
 	case r.Label == Spam && logOdds >= r.threshold-r.caution:
 		return reasonUnlike
-	case r.Label == Spam || r.Label == Ham && len(r.classes) == 2:
+	case r.hasCutoff:
 		return reasonBetween
 	}
 	return reasonLow
+}
+
+// WithMinProbability returns the result with p in place of the model's
+// MinProbability. The cutoffs of ham and spam stay, and those must reach p as well.
+func (r Result) WithMinProbability(p float64) Result {
+	if !r.hasCutoff {
+		r.threshold = logit(p)
+	} else if r.LogOdds() < logit(p) && r.Reason() == "" {
+		r.doubt = reasonLow
+	}
+	return r
 }
 
 // SpamMargin returns by how much the log odds of spam exceed those that the
@@ -89,11 +101,11 @@ func (s *scorer) setVerdict(r *Result, e *evidence) {
 	r.spamAt = logit(settings.SpamCutoff)
 	switch {
 	case r.Label == Spam:
-		r.threshold = r.spamAt
+		r.threshold, r.hasCutoff = r.spamAt, true
 	case r.Label == Ham && len(classes) == 2 && spam > 0:
-		r.threshold = -logit(settings.HamCutoff)
+		r.threshold, r.hasCutoff = -logit(settings.HamCutoff), true
 	default:
-		r.threshold = logit(settings.MinProbability)
+		r.threshold = logit(s.minProbability())
 	}
 
 	r.doubt = unready(classes)
@@ -101,7 +113,7 @@ func (s *scorer) setVerdict(r *Result, e *evidence) {
 		r.doubt = ""
 	}
 	known, features := e[store.Body].known, e[store.Body].features
-	if r.doubt == "" && tooFewKnown(known, features) {
+	if r.doubt == "" && tooFewKnown(known, features, settings.Kind == string(Text)) {
 		r.doubt = reasonUnknown
 	}
 	if r.Label == Spam && r.standing >= rescued {
@@ -109,11 +121,24 @@ func (s *scorer) setVerdict(r *Result, e *evidence) {
 	}
 }
 
+// minProbability returns the probability that a class with no cutoff needs.
+func (c *counts) minProbability() float64 {
+	if len(c.Classes) == 2 {
+		return cmp.Or(c.Settings.MinProbability, defaultMinOfTwo)
+	}
+	return cmp.Or(c.Settings.MinProbability, defaultMinProbability)
+}
+
 // tooFewKnown reports whether the model knows too little of a body to judge it:
-// a few features and under half, or some more and under a twentieth.
-func tooFewKnown(known, features float64) bool {
+// a few features and under half, or some more and under a twentieth. Of a text that
+// is a fifth, since one word and the punctuation around it make five features.
+func tooFewKnown(known, features float64, isText bool) bool {
 	const few, some = 3, 10
-	return known == 0 || known < few && 2*known < features || known < some && 20*known < features
+	parts := 20.0
+	if isText {
+		parts = 5
+	}
+	return known == 0 || known < few && 2*known < features || known < some && parts*known < features
 }
 
 // unready says why a model cannot give verdicts yet, if it cannot.

@@ -2,9 +2,9 @@ package classifier_test
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
+	"math"
 	"testing"
 
 	"github.com/chaff/chaff/classifier"
@@ -60,5 +60,16 @@ func TestAResultRanksItsClassesAndIsJSON(t *testing.T) {
 	}
 	if got := string(testkit.Must(json.Marshal(r))); !strings.HasPrefix(got, `{"label":"b","verdict":"b","probabilities":{"a":`) {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestOneOfTwoClassesNeedsMoreThanAHalf(t *testing.T) {
+	m := trained(classifier.Settings{Kind: tokenize.Text}, some(50, "a", "b")...)
+	doc := message("a", 1e6)
+	odds := math.Exp(testkit.Must(m.Classify(doc, classifier.Uniform())).LogOdds())
+	const posteriorOdds = 1.2
+	r := testkit.Must(m.Classify(doc, classifier.Prior{Class: "a", Probability: posteriorOdds / (posteriorOdds + odds)}))
+	if r.Label != "a" || r.Verdict() != classifier.Unsure || r.WithMinProbability(0.5).Verdict() != "a" {
+		t.Errorf("got %s at %v", r.Verdict(), r.Probabilities())
 	}
 }

@@ -62,6 +62,7 @@ func (b *Batch) Settings() classifier.Settings { return b.settings }
 // with no label, and only if the account's journal does not know it.
 func (b *Batch) Read(sources []Source, opts Options) iter.Seq2[Document, error] {
 	opts.Labelled, opts.Kind, opts.Now = true, b.settings.Kind, opts.policy().Now
+	opts.ModelColumns = b.settings.TextColumns
 	b.opts = opts
 	return func(yield func(Document, error) bool) {
 		var err error
@@ -143,6 +144,9 @@ func (b *Batch) digest(docs iter.Seq2[Document, error], use func(Document, *toke
 func (b *Batch) add(doc Document, digest *tokenize.Digest) error {
 	m := member{source: doc.Source, place: doc.Place, label: doc.Label, identity: digest.Identity}
 	b.added = append(b.added, m)
+	if b.settings.Kind == tokenize.Text && doc.TextColumns != "" {
+		b.changes.TextColumns = doc.TextColumns
+	}
 	if doc.Named && len(b.added) == 1 {
 		b.lone = &member{label: m.label, digest: digest}
 	}

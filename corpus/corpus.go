@@ -55,6 +55,10 @@ type Options struct {
 	LabelColumn string
 	TextColumns []string
 
+	// ModelColumns are the model's Settings.TextColumns. They stand for TextColumns
+	// in a table that has them all.
+	ModelColumns string
+
 	// Delimiter is the character between a table's cells. By default it is the
 	// tab, semicolon, bar or comma that the table's start shows.
 	Delimiter string
@@ -95,7 +99,7 @@ func (o *Options) policy() account.Policy {
 // Read yields the documents of the sources, in an order that depends on the
 // input alone. After an error it goes on with the next file.
 //
-// Labels are in lower case, with their spaces trimmed and collapsed.
+// Labels are as NormalLabel gives them, so those of one class may differ in case.
 //
 // That a mail account has no junk is known only at its end, so a caller that
 // learns should keep nothing until the iteration has ended without an error.

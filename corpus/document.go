@@ -36,6 +36,10 @@ type Document struct {
 	// the row's value for each, if Options.KeepCells is set.
 	Columns, Cells []string
 
+	// TextColumns names those that gave its text, as a model's Settings do. It is
+	// empty unless the table has names for them.
+	TextColumns string
+
 	// Ordered reports that its position was chosen, by an index or a table.
 	Ordered bool
 

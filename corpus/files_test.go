@@ -123,9 +123,9 @@ func TestTableUnderOneLabel(t *testing.T) {
 	expect(t, corpus.Options{Labelled: true, TextColumns: []string{"text"}}, "spam=own.csv", "spam own.csv:2", "spam own.csv:4")
 }
 
-func TestLabelsHaveOneSpelling(t *testing.T) {
+func TestLabelsKeepTheirSpelling(t *testing.T) {
 	rows := "Survey\ntext,label\na,Very  Good\nb,ｖｅｒｙ good.\nc,1.0\nd,Caf\xe9\ne,NaN\nf,\n,1\ng,NA\nTotal,7\n"
-	expect(t, piped(learning(), rows), "-", "very good -:3", "very good -:4", "1 -:5", "café -:6", "7 -:11",
+	expect(t, piped(learning(), rows), "-", "Very Good -:3", "ｖｅｒｙ good. -:4", "1 -:5", "Café -:6", "7 -:11",
 		"- -: 1 lines outside the table", "- -: 3 rows with no label", "- -: 1 rows with no text")
 	expect(t, piped(learning(), mail), "SPAM=-", "spam -")
 }

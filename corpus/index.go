@@ -10,6 +10,7 @@ import (
 	"github.com/chaff/chaff/corpus/internal/account"
 	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/corpus/internal/rows"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // indexProbeLines is how many lines are tried to tell an index from a table.
@@ -81,7 +82,7 @@ func (r *recogniser) index(in *chunk.Reader, index string, at location) error {
 			return fmt.Errorf("line %d: %w; each line of an index is a label, then a path", row.Line, err)
 		case label == "" || name == "":
 			return fmt.Errorf("line %d is not a label and a path, as the rest of the index is; mend or remove it", row.Line)
-		case r.opts.Labelled && at.Label != "" && label != at.Label:
+		case r.opts.Labelled && at.Label != "" && !store.SameLabel(label, at.Label):
 			return fmt.Errorf("line %d has the label %q, not %q; give the index as a bare path to use its own labels", row.Line, label, at.Label)
 		}
 		path := entryPath(index, name)

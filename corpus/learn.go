@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/models"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -108,7 +109,7 @@ func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
 				if err != nil {
 					return err
 				}
-				if was := before[d.identity]; now.Label == d.label && (now.Label != was.Label || now.Corrected != was.Corrected) {
+				if was := before[d.identity]; store.SameLabel(now.Label, d.label) && (now.Label != was.Label || now.Corrected != was.Corrected) {
 					changes = append(changes, Change{d.source, d.place, was.Label, now.Label, now.Corrected})
 					before[d.identity] = now
 				}

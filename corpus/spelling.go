@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/classifier"
+	"github.com/chaff/chaff/internal/store"
 )
 
 const (
@@ -23,17 +23,17 @@ const (
 	maxWholeLabel = 1e9 // a number from here up stays as it was written
 )
 
-// NormalLabel returns the one spelling of labels that differ only in case,
-// spaces or width. Bytes that are not UTF-8 are taken as Latin-1, as they are in texts.
+// NormalLabel returns a label as it is spelled, with its spaces trimmed and collapsed.
+// Only ham and spam are put in lower case. Bytes that are not UTF-8 are taken as
+// Latin-1, as they are in texts.
 func NormalLabel(label string) string {
 	if !utf8.ValidString(label) {
 		label, _ = charmap.ISO8859_1.NewDecoder().String(label) // every byte has a letter
 	}
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(label))), " ")
+	return store.Spell(nil, strings.Join(strings.Fields(label), " "))
 }
 
-// cellLabel is NormalLabel for what people type in cells and programs write
-// there: "ham." is "ham", and "1.0" is "1".
+// cellLabel is NormalLabel for what programs write in cells: "1.0" is "1".
 func cellLabel(written string) string {
 	label := NormalLabel(written)
 	if strings.ContainsAny(label, ".+") {
@@ -41,16 +41,13 @@ func cellLabel(written string) string {
 			return strconv.Itoa(int(n))
 		}
 	}
-	if word, rest, _ := strings.Cut(label, "."); word != "" && rest == "" {
-		return strings.TrimSpace(word)
-	}
 	return label
 }
 
 // A labelSet holds the labels of one table or index, and enforces the limits.
 type labelSet struct {
 	spellings map[string]string
-	classes   map[string]bool
+	classes   map[string]bool // by their keys
 }
 
 // add returns the normal form of a label as written.
@@ -65,10 +62,11 @@ func (s *labelSet) add(written []byte) (string, error) {
 		s.spellings, s.classes = map[string]string{}, map[string]bool{}
 	}
 	label := cellLabel(string(written))
-	if !s.classes[label] && len(s.classes) == classifier.MaxClasses {
+	key := store.LabelKey(label)
+	if !s.classes[key] && len(s.classes) == classifier.MaxClasses {
 		return "", fmt.Errorf("the label %.40q is one more than the limit of %d classes", written, classifier.MaxClasses)
 	}
-	s.classes[label] = true
+	s.classes[key] = true
 	if len(s.spellings) < maxSpellings {
 		s.spellings[string(written)] = label
 	}

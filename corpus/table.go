@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
+	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/corpus/internal/rows"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // A rowReader is rows.Read or rows.Lines.
@@ -18,10 +21,14 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		NeedLabel: r.needsOwnLabels(at), LabelColumn: r.opts.LabelColumn, TextColumns: r.opts.TextColumns,
 		Delimiter: r.opts.Delimiter, Header: r.opts.Header, NoHeader: r.opts.NoHeader, KeepCells: r.opts.KeepCells,
 	}
+	if r.opts.ModelColumns != "" {
+		opts.ModelColumns = strings.Split(r.opts.ModelColumns, "\t")
+	}
 	// Whoever names one row, or the text and only that, means the label given.
 	overruled := at.Label != "" && (r.only != "" || len(opts.TextColumns) > 0 && opts.LabelColumn == "")
 	var labels labelSet
 	var columns []string
+	var textColumns string
 	usable, novel := 0, 0 // novel is the last row's line, if no other has its label
 	err := read(in, opts, func(row rows.Row) error {
 		if row.Outside {
@@ -29,7 +36,7 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 			return nil
 		}
 		if columns == nil && row.Columns != nil {
-			columns = row.Columns.Names
+			columns, textColumns = row.Columns.Names, settingFor(row.Columns)
 			r.tellColumns(row.Columns, overruled)
 		}
 		if overruled {
@@ -44,14 +51,14 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		if err != nil && r.opts.Labelled {
 			return fmt.Errorf("line %d: %w; choose the label's column with Options.LabelColumn", row.Line, err)
 		}
-		if r.opts.Labelled && own != "" && at.Label != "" && own != at.Label {
+		if r.opts.Labelled && own != "" && at.Label != "" && !store.SameLabel(own, at.Label) {
 			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with Options.TextColumns to give every row this one", row.Line, own, at.Label)
 		}
 		if own != "" && len(row.Text) > 0 {
 			usable++
 		}
 		d := Document{Label: own, Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
-		d.Data, d.Columns, d.Cells = row.Text, columns, row.Cells
+		d.Data, d.Columns, d.TextColumns, d.Cells = row.Text, columns, textColumns, row.Cells
 		return r.offer(item{Document: d, folder: at.Folder})
 	})
 	switch {
@@ -65,18 +72,23 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 	return labels.check(usable, opts.LabelColumn != "")
 }
 
+// settingFor returns the text columns as a model remembers them, if it can.
+func settingFor(c *rows.Columns) string {
+	setting := strings.Join(c.TextNames(), "\t")
+	if !c.Named || len(setting) > classifier.MaxColumnsSize {
+		return ""
+	}
+	return setting
+}
+
 // tellColumns tells the caller which columns are read, if there was a choice.
 func (r *recogniser) tellColumns(c *rows.Columns, overruled bool) {
 	if r.opts.ChoseColumns == nil || len(c.Names) <= 2 {
 		return
 	}
-	var text []string
-	for _, i := range c.Text {
-		text = append(text, c.Names[i])
-	}
 	label := ""
 	if c.Label >= 0 && !overruled {
 		label = c.Names[c.Label]
 	}
-	r.opts.ChoseColumns(text, label)
+	r.opts.ChoseColumns(c.TextNames(), label)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus/internal/account"
 	"github.com/chaff/chaff/corpus/internal/chunk"
+	"github.com/chaff/chaff/internal/store"
 )
 
 const stdinPath = "-"
@@ -228,7 +229,7 @@ func (w *walker) resolve(f folder, e entry, at location) (string, bool) {
 		real = realPath(real)
 	}
 	label, claimed := w.claims()[real]
-	return real, !w.stopped() && (!claimed || label == at.Label)
+	return real, !w.stopped() && (!claimed || store.SameLabel(label, at.Label))
 }
 
 // claimsOf maps the real paths of labelled sources to their labels. Where one

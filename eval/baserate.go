@@ -41,7 +41,7 @@ func (r *Run) baseRates(priors []classifier.Prior) (map[string]float64, error) {
 	batch := model.NewBatch()
 	for _, class := range r.Classes {
 		size := 1
-		if learned := r.learned.sample.classes[class]; learned != nil {
+		if learned := r.learned.sample.of(class); learned != nil {
 			size = learned.offered
 		}
 		for range size {

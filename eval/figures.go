@@ -84,10 +84,11 @@ type histogram struct {
 func (p *page) histogram() histogram {
 	settings, positive := p.run.learned.settings, p.run.positive()
 	h := histogram{title: "log odds of " + shorten(positive, rowName), names: [2]string{"other classes", positive}}
-	least := max(settings.MinProbability, 0.5)
+	needed := p.run.model.Info().MinProbability
+	least := max(needed, 0.5)
 	switch {
 	case positive == "":
-		h = histogram{title: "log odds of the most probable class", names: [2]string{"right", "wrong"}, cutoffs: []float64{settings.MinProbability}}
+		h = histogram{title: "log odds of the most probable class", names: [2]string{"right", "wrong"}, cutoffs: []float64{needed}}
 	case p.Spam == nil:
 		h.cutoffs = slices.Compact([]float64{1 - least, least})
 	case slices.Equal(p.run.Classes, []string{classifier.Ham, classifier.Spam}):
@@ -161,6 +162,9 @@ func (p *page) reliabilityFigure() {
 }
 
 func (p *page) learningFigure(stages []stage) {
+	if len(stages) == 0 {
+		return
+	}
 	var curve []point
 	lowest, highest := 1.0, 0.0
 	for _, s := range stages {

@@ -26,6 +26,9 @@ type stage struct {
 // learningCurve halves the number of documents learned, again and again. The
 // stages are in rising order.
 func (r *Run) learningCurve() ([]stage, error) {
+	if r.Protocol == Model { // what it learned is not at hand
+		return nil, nil
+	}
 	if r.Protocol == Online {
 		return r.onlineCurve(), nil
 	}
@@ -83,7 +86,7 @@ func (r *Run) onlineCurve() (stages []stage) {
 // telling returns the features that add the most log odds to a class, summed
 // over the sampled documents that are rightly given to it.
 func (r *Run) telling(class string) ([]classifier.Contribution, error) {
-	sampled := r.learned.sample.classes[class]
+	sampled := r.learned.sample.of(class)
 	if sampled == nil {
 		return nil, nil
 	}

@@ -11,12 +11,16 @@ import (
 // maxSuspects is how many documents Metrics lists as likely to be mislabelled.
 const maxSuspects = 10
 
+// defaultTop is a number of suggestions that a person takes in at a glance.
+const defaultTop = 3
+
 // Metrics sum up a Run. Accuracy, Classes, Confusion and Calibration are about
 // labels, the most probable classes. Unsure, Spam and AtPrior are about verdicts.
 type Metrics struct {
 	Setup
 
 	Accuracy Share   `json:"accuracy"`
+	Top      *Top    `json:"top,omitempty"` // of defaultTop classes; nil unless there are more
 	Errors   Rate    `json:"errors"`
 	Unsure   Rate    `json:"unsure"`
 	MacroF1  Share   `json:"macro_f1"` // the mean over the classes that were true or predicted
@@ -36,6 +40,21 @@ type Metrics struct {
 	Confusion   [][]int     `json:"confusion"` // [truth][label], in the order of Classes
 	Calibration Calibration `json:"calibration"`
 	Mislabelled []Suspect   `json:"mislabelled"` // the likeliest first
+}
+
+// Top is the share of documents whose class is among the N most probable.
+type Top struct {
+	N        int   `json:"n"`
+	Accuracy Share `json:"accuracy"`
+}
+
+// Top returns the top-n accuracy.
+func (r *Run) Top(n int) Top {
+	right := count(r.Scores, func(s Score) bool {
+		isTruth := func(c classifier.Candidate) bool { return c.Class == s.Truth }
+		return s.Label == s.Truth || slices.ContainsFunc(s.result.Top(n), isTruth)
+	})
+	return Top{n, shareOf(right, len(r.Scores))}
 }
 
 // A Class has the figures of one class. A share of no documents is 0.
@@ -78,6 +97,9 @@ func (r *Run) Metrics(priors ...classifier.Prior) (m Metrics, err error) {
 	}
 	m.Errors, m.Unsure = errorRate(r.Scores), newRate(count(r.Scores, func(s Score) bool { return s.Verdict == classifier.Unsure }), len(r.Scores))
 	m.Accuracy = shareOf(m.Errors.Total-m.Errors.Count, m.Errors.Total)
+	if len(r.Classes) > defaultTop {
+		m.Top = new(r.Top(defaultTop))
+	}
 	m.Classes, m.MacroF1 = perClass(r.Classes, m.Confusion)
 	if class := r.positive(); class != "" {
 		if curve := r.roc(class); curve != nil {

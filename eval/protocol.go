@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 
@@ -19,6 +20,7 @@ const (
 	Folds       Protocol = "folds"
 	SenderFolds Protocol = "sender folds"
 	Test        Protocol = "test"
+	Model       Protocol = "model"
 )
 
 // A Setup says how a Run was made.
@@ -26,7 +28,7 @@ type Setup struct {
 	Protocol Protocol      `json:"protocol"`
 	Order    Order         `json:"order,omitempty"`   // Online
 	Folds    int           `json:"folds,omitempty"`   // Folds and SenderFolds
-	Trained  int           `json:"trained,omitempty"` // Test: the documents learned
+	Trained  int           `json:"trained,omitempty"` // Test and Model: the documents learned
 	Seed     uint64        `json:"seed"`
 	Kind     tokenize.Kind `json:"kind"`
 	Method   string        `json:"method"`
@@ -35,7 +37,7 @@ type Setup struct {
 	Documents int `json:"documents"` // that were scored
 
 	// Duplicates counts the scored documents that repeat an earlier one or,
-	// under Test, one that was learned.
+	// under Test and Model, one that was learned.
 	Duplicates int `json:"duplicates"`
 
 	// Notes are sentences on what may make the figures misleading.
@@ -52,6 +54,8 @@ func (s Setup) Summary() string {
 		how = fmt.Sprintf("in %d folds of whole senders (seed %d)", s.Folds, s.Seed)
 	case s.Protocol == Test:
 		how = fmt.Sprintf("after learning %d others", s.Trained)
+	case s.Protocol == Model:
+		how = fmt.Sprintf("with a model that has learned %d", s.Trained)
 	case s.Order == AsGiven:
 		how = "online, in the order given"
 	case s.Order == ByDate:
@@ -75,33 +79,36 @@ type Run struct {
 	// BySender, if the caller sets it, is a run of SenderFolds to show beside this one.
 	BySender *Run
 
-	learned, scored *Set
+	learned, scored *Set              // under Model, the same documents
 	sequence        []int             // Online: the order of the rows
 	model           *classifier.Model // the last, or that of one fold
 }
 
-func newRun(setup Setup, learned, scored *Set) *Run {
+func newRun(setup Setup, learned, scored *Set, known []string) *Run {
 	setup.Kind, setup.Method, setup.Language = learned.settings.Kind, learned.settings.Method, learned.settings.Language
 	setup.Documents = len(scored.rows)
-	classes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(learned.classes, scored.classes))))
+	classes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, scored.classes))))
 	return &Run{Setup: setup, Classes: classes, Scores: make([]Score, len(scored.rows)), learned: learned, scored: scored}
 }
 
-// noteDuplicates counts the repeats among the scored rows, and warns if they
-// are more than one in a hundred.
-func (r *Run) noteDuplicates(of string) {
+// among counts the documents that are also in rows.
+func (s *Set) among(rows []*row) (n int) {
 	seen := map[tokenize.Identity]bool{}
-	for _, row := range r.learned.rows {
-		if seen[row.identity()] && r.Protocol == Online {
-			r.Duplicates++
-		}
-		seen[row.identity()] = true
+	for _, r := range rows {
+		seen[r.identity()] = true
 	}
-	for _, row := range r.scored.rows {
-		if seen[row.identity()] && r.Protocol == Test {
-			r.Duplicates++
+	for _, r := range s.rows {
+		if seen[r.identity()] {
+			n++
 		}
 	}
+	return n
+}
+
+// noteDuplicates notes the repeats among the scored rows, and warns if they
+// are more than one in a hundred.
+func (r *Run) noteDuplicates(n int, of string) {
+	r.Duplicates = n
 	if 100*r.Duplicates > r.Documents {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d of the scored documents repeat %s, which flatters the figures.", r.Duplicates, of))
 	}
@@ -127,7 +134,7 @@ func (s *Set) Online(order Order, seed uint64) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := newRun(Setup{Protocol: Online, Order: order, Seed: seed}, s, s)
+	run := newRun(Setup{Protocol: Online, Order: order, Seed: seed}, s, s, nil)
 	run.sequence, run.model = s.sequence(order, seed), model
 	scorer := newScorer(model, run.Classes)
 	for _, i := range run.sequence {
@@ -142,7 +149,7 @@ func (s *Set) Online(order Order, seed uint64) (*Run, error) {
 			scorer = newScorer(model, run.Classes)
 		}
 	}
-	run.noteDuplicates("an earlier one")
+	run.noteDuplicates(len(s.rows)-len(s.copies(seed)), "an earlier one")
 	if s.inBlocks(run.sequence) {
 		run.Notes = append(run.Notes, "In this order the classes come mostly one after another, so the figures say little about mixed documents: shuffle them, or use folds.")
 	}
@@ -171,7 +178,7 @@ func (s *Set) folds(setup Setup, groups [][]int, deal func(groups [][]int, folds
 		return nil, errors.New("all the documents are copies of one: add different ones")
 	}
 	setup.Folds = n
-	run, foldOf := newRun(setup, s, s), deal(groups, n)
+	run, foldOf := newRun(setup, s, s, nil), deal(groups, n)
 	err := s.forEachModel(n, func(fold int) error {
 		var learned []*row
 		var held []int
@@ -207,15 +214,51 @@ func (s *Set) Test(test *Set) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := newRun(Setup{Protocol: Test, Trained: len(s.rows)}, s, test)
+	run, err := test.scoreWith(model, Setup{Protocol: Test, Trained: len(s.rows)}, s)
+	if err == nil {
+		run.noteDuplicates(run.scored.among(s.rows), "one that was learned")
+	}
+	return run, err
+}
+
+// Model scores the documents with a model that exists, and leaves that as it is.
+// They must have been read with its settings.
+func (s *Set) Model(model *classifier.Model) (*Run, error) {
+	setup, known := Setup{Protocol: Model}, 0
+	for _, n := range model.Info().Documents {
+		setup.Trained += n
+	}
+	for _, r := range s.rows {
+		memory, err := model.Recall(s.document(r))
+		if err != nil {
+			return nil, err
+		}
+		if memory.Label != "" {
+			known++
+		}
+	}
+	run, err := s.scoreWith(model, setup, s)
+	if err == nil {
+		run.noteDuplicates(known, "one that was learned")
+	}
+	return run, err
+}
+
+// scoreWith scores all the documents with one model, for which learned stands.
+func (s *Set) scoreWith(model *classifier.Model, setup Setup, learned *Set) (*Run, error) {
+	test, known := *s, slices.Sorted(maps.Keys(model.Info().Documents))
+	test.rows, test.classes = spelled(s.rows, known)
+	run := newRun(setup, learned, &test, known)
 	run.model = model
+	if len(run.Classes) < 2 {
+		return nil, test.learnable()
+	}
 	scorer, cores := newScorer(model, run.Classes), runtime.GOMAXPROCS(0)
 	parts := slices.Collect(slices.Chunk(upTo(len(test.rows)), len(test.rows)/cores+1))
-	if err := inParallel(len(parts), cores, func(i int) error { return scorer.scoreAll(test, parts[i], run.Scores) }); err != nil {
+	if err := inParallel(len(parts), cores, func(i int) error { return scorer.scoreAll(&test, parts[i], run.Scores) }); err != nil {
 		return nil, err
 	}
-	run.noteDuplicates("one that was learned")
-	unseen := slices.DeleteFunc(slices.Clone(test.classes), func(class string) bool { return slices.Contains(s.classes, class) })
+	unseen := slices.DeleteFunc(slices.Clone(test.classes), func(class string) bool { return slices.Contains(known, class) })
 	if len(unseen) > 0 {
 		run.Notes = append(run.Notes, fmt.Sprintf("The model learned nothing of %d of the scored classes, such as %q: check that both sets spell their labels alike.", len(unseen), unseen[0]))
 	}

@@ -126,8 +126,8 @@ func TestFoldsDoNotDependOnInputOrder(t *testing.T) {
 
 func TestTestWarnsOfOverlapAndUnseenClasses(t *testing.T) {
 	docs := table(60, 0.8, "a", "b")
-	run := testkit.Must(textSet(docs).Test(textSet([]corpus.Document{docs[0], labelled("A", "other")})))
-	if run.Trained != 60 || run.Documents != 2 || run.Duplicates != 1 || len(run.Notes) != 2 {
+	run := testkit.Must(textSet(docs).Test(textSet([]corpus.Document{docs[0], labelled("c", "other"), labelled("A", "more")})))
+	if run.Trained != 60 || run.Documents != 3 || run.Duplicates != 1 || len(run.Notes) != 2 || run.Scores[2].Truth != "a" {
 		t.Errorf("got %+v", run.Setup)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -23,7 +24,7 @@ const (
 // A sample keeps the text of some documents of each class, drawn evenly from
 // all of them. Features are hashes, and only a text can name them.
 type sample struct {
-	classes map[string]*reservoir
+	classes map[string]*reservoir // by their keys
 	size    int
 	random  *rand.Rand
 }
@@ -39,11 +40,15 @@ func newSample() *sample {
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x6368616666)) }
 
+// of returns nil if the class has no documents.
+func (s *sample) of(class string) *reservoir { return s.classes[store.LabelKey(class)] }
+
 func (s *sample) offer(doc corpus.Document) {
-	r := s.classes[doc.Label]
+	key := store.LabelKey(doc.Label)
+	r := s.classes[key]
 	if r == nil {
 		r = new(reservoir)
-		s.classes[doc.Label] = r
+		s.classes[key] = r
 	}
 	r.offered++
 	// A class gets more than a few places only while half the room is free, so

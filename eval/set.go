@@ -1,12 +1,12 @@
 // Package eval measures a classifier on labelled documents, and tunes it.
 //
 // Read digests the documents once, into a Set. A protocol (Set.Online,
-// Set.Folds or Set.Test) has each of them scored by a model that has not
+// Set.Folds, Set.Test or Set.Model) has each of them scored by a model that has not
 // learned it, and returns a Run, which gives the Metrics and an HTML report.
 // Tune compares settings by their evidence and picks a spam cutoff.
 //
-// All models are made afresh, in memory, and driven through the calls that any
-// other program uses. The same documents and seed give the same figures on any
+// But for Set.Model, all models are made afresh, in memory, and driven through the
+// calls that any other program uses. The same documents and seed give the same figures on any
 // number of cores.
 package eval
 
@@ -24,6 +24,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -65,6 +66,9 @@ func Read(docs iter.Seq2[corpus.Document, error], settings classifier.Settings) 
 	return sets[0], nil
 }
 
+// Settings returns those of the models that it trains, with the defaults filled in.
+func (s *Set) Settings() classifier.Settings { return s.settings }
+
 // Kind returns how the documents were read.
 func (s *Set) Kind() tokenize.Kind { return s.settings.Kind }
 
@@ -72,7 +76,7 @@ func (s *Set) Kind() tokenize.Kind { return s.settings.Kind }
 // returns. Those that read documents alike share their digests.
 func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Settings, vary func(settled classifier.Settings, first []corpus.Document) []classifier.Settings) (sets []*Set, err error) {
 	var rows []*row
-	kept := newSample()
+	kept, textColumns := newSample(), settings.TextColumns
 	err = corpus.Digest(docs, settings, func(settled classifier.Settings, first []corpus.Document) (readers []*classifier.Model, err error) {
 		for _, choice := range vary(settled, first) {
 			model, err := classifier.New(choice)
@@ -97,6 +101,9 @@ func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Setting
 			return fmt.Errorf("%s has no label: give its source one", r.source)
 		}
 		kept.offer(doc)
+		if sets[0].Kind() == tokenize.Text {
+			textColumns = cmp.Or(doc.TextColumns, textColumns)
+		}
 		return nil
 	})
 	if err != nil {
@@ -105,10 +112,27 @@ func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Setting
 	if len(rows) == 0 {
 		return nil, errors.New("there are no documents to measure: give sources that hold some")
 	}
+	rows, classes := spelled(rows, nil)
 	for _, set := range sets {
-		set.rows, set.classes = rows, slices.Sorted(maps.Keys(kept.classes))
+		set.rows, set.classes, set.settings.TextColumns = rows, classes, textColumns
 	}
 	return sets, nil
+}
+
+// spelled returns copies of rows whose labels are the names of their classes, as a
+// model with the known classes would take them, and those names in order.
+func spelled(rows []*row, known []string) (copies []*row, classes []string) {
+	labels := store.Spellings{}
+	for _, r := range rows {
+		labels[r.label]++
+	}
+	classOf := labels.Classes(known)
+	for _, r := range rows {
+		c := *r
+		c.label = classOf[r.label]
+		copies = append(copies, &c)
+	}
+	return copies, slices.Compact(slices.Sorted(maps.Values(classOf)))
 }
 
 func readAlike(a, b classifier.Settings) bool {

@@ -13,12 +13,13 @@ type Head struct {
 	Exported bool // it has counts but no documents, and cannot learn
 }
 
-// Settings has the fields of classifier.Settings, with the defaults filled in.
+// Settings has the fields of classifier.Settings.
 type Settings struct {
 	Kind, Method, Language                string
 	Smoothing                             float64
 	SpamCutoff, HamCutoff, MinProbability float64
 	MaxSize                               int64
+	TextColumns                           string
 }
 
 // Textbook is the Settings.Method that counts every occurrence as 1.

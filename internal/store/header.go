@@ -59,6 +59,7 @@ func (s *Settings) pass(c *codec) {
 	c.float("ham_cutoff", &s.HamCutoff)
 	c.float("min_probability", &s.MinProbability)
 	natural(c, "max_size", &s.MaxSize)
+	c.string("text_columns", &s.TextColumns)
 }
 
 func (m *Method) pass(c *codec) {

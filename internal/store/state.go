@@ -255,7 +255,7 @@ func (s *State) TableSize() int { return tableSize(s.Width(), s.Extent.Cells) }
 func (s *State) Size(documents int) int {
 	const header, perClass = 1536, MaxLabelSize + 100
 	data := s.TableSize() + documents + noteSize*s.Extent.Notes
-	return header + perClass*len(s.Classes) + data + sumsSize(data)
+	return header + len(s.Settings.TextColumns) + perClass*len(s.Classes) + data + sumsSize(data)
 }
 
 // Budget is the most that Size may be. It leaves room for the log, and is never

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/chaff/chaff/internal/sheet"
 )
 
 // Columns are those of a table, and the ones among them that were chosen.
@@ -13,10 +16,27 @@ type Columns struct {
 	Names []string // "column 3" for one that has no name
 	Label int      // an index of Names, or -1 if there is no label
 	Text  []int    // in the order in which they are joined
+	Named bool     // by a header or by keys
+
+	guarded bool // chaff wrote the table, and its cells are as sheet.Guard left them
+}
+
+// TextNames returns the names of the text's columns, each on one line.
+func (c *Columns) TextNames() (names []string) {
+	for _, i := range c.Text {
+		names = append(names, strings.Join(strings.Fields(c.Names[i]), " "))
+	}
+	return names
 }
 
 // row picks a row's label and text from a record.
 func (c *Columns) row(r record, opts Options) Row {
+	if c.guarded {
+		r.cells = slices.Clone(r.cells)
+		for i, cell := range r.cells {
+			r.cells[i] = []byte(sheet.Unguard(string(cell)))
+		}
+	}
 	row := Row{Line: r.line, Label: r.label(c.Label), Text: r.cell(c.Text[0]), Columns: c}
 	for _, i := range c.Text[1:] {
 		row.Text = trim(slices.Concat(row.Text, []byte("\n"), r.cell(i)))
@@ -30,10 +50,18 @@ func (c *Columns) row(r record, opts Options) Row {
 // chooseColumns chooses among the cells of a header or, if the columns are not
 // named, of the first row.
 func chooseColumns(first []string, named bool, rows sample, opts Options) (Columns, error) {
-	c := Columns{Names: slices.Clone(first), Label: -1}
+	c := Columns{Names: slices.Clone(first), Label: -1, Named: named, guarded: named && sheet.HasResults(first)}
 	for i, name := range first {
 		if !named || name == "" {
 			c.Names[i] = "column " + strconv.Itoa(i+1)
+		}
+	}
+	lacks := func(name string) bool {
+		return len(c.free(columnName(name))) != 1 || columnName(name) == columnName(opts.LabelColumn)
+	}
+	if len(opts.TextColumns) == 0 && named && !slices.ContainsFunc(opts.ModelColumns, lacks) {
+		for _, name := range opts.ModelColumns {
+			c.Text = append(c.Text, c.free(columnName(name))...)
 		}
 	}
 	if err := cmp.Or(c.chooseAsked(opts), c.chooseUsual(rows), c.chooseByRows(rows, opts)); err != nil {

@@ -40,7 +40,7 @@ func columnName(name string) string {
 
 // knownNames returns the summed weight of the names among cells.
 func knownNames(cells []string, opts Options) (weight int) {
-	sure := append([]string{"label", "text", opts.LabelColumn}, opts.TextColumns...)
+	sure := slices.Concat([]string{"label", "text", opts.LabelColumn}, opts.TextColumns, opts.ModelColumns)
 	for _, cell := range cells {
 		if len(cell) > maxNameSize && !slices.Contains(sure, cell) {
 			continue

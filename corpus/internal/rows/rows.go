@@ -29,7 +29,7 @@ const (
 type Options struct {
 	NeedLabel                   bool // a table with no label column is refused
 	LabelColumn, Delimiter      string
-	TextColumns                 []string
+	TextColumns, ModelColumns   []string
 	Header, NoHeader, KeepCells bool
 }
 

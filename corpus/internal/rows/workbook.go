@@ -15,8 +15,8 @@ import (
 // IsZip reports whether a file starts as a zip archive, which a workbook is.
 func IsZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
-// A sheet is the rows of a worksheet that are not empty.
-type sheet struct {
+// A worksheet is the rows of a worksheet that are not empty.
+type worksheet struct {
 	name  string
 	rows  []xlsxreader.Row
 	width int
@@ -31,7 +31,7 @@ func readWorkbook(in io.Reader, opts Options, use func(Row) error) error {
 	if err != nil {
 		return fmt.Errorf("is a zip archive, but no .xlsx workbook that can be read (%w); unpack it, or save the sheet as CSV", err)
 	}
-	slices.SortStableFunc(sheets, func(a, b sheet) int { return cmp.Or(b.known-a.known, len(b.rows)-len(a.rows)) })
+	slices.SortStableFunc(sheets, func(a, b worksheet) int { return cmp.Or(b.known-a.known, len(b.rows)-len(a.rows)) })
 	table := sheets[0]
 	if len(sheets) > 1 && table.known > 0 && sheets[1].known == table.known {
 		return fmt.Errorf("has tables on the sheets %q and %q; save each as a file of its own", table.name, sheets[1].name)
@@ -48,7 +48,7 @@ func readWorkbook(in io.Reader, opts Options, use func(Row) error) error {
 }
 
 // readSheets returns one sheet or more.
-func readSheets(in io.Reader, opts Options) (sheets []sheet, err error) {
+func readSheets(in io.Reader, opts Options) (sheets []worksheet, err error) {
 	archive, err := repack(in)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func readSheets(in io.Reader, opts Options) (sheets []sheet, err error) {
 	}
 	cells := 0
 	for _, name := range book.Sheets {
-		t := sheet{name: name}
+		t := worksheet{name: name}
 		for row := range book.ReadRows(name) { // its goroutine ends only with the last row
 			err = cmp.Or(err, t.add(row))
 		}
@@ -85,7 +85,7 @@ func readSheets(in io.Reader, opts Options) (sheets []sheet, err error) {
 	return sheets, nil
 }
 
-func (t *sheet) add(row xlsxreader.Row) error {
+func (t *worksheet) add(row xlsxreader.Row) error {
 	for _, c := range row.Cells {
 		if c.ColumnIndex() < 0 || c.ColumnIndex() >= maxColumns {
 			return fmt.Errorf("row %d has a cell outside the first %d columns", row.Index, maxColumns)
@@ -97,7 +97,7 @@ func (t *sheet) add(row xlsxreader.Row) error {
 }
 
 // records yields the rows, with their cells as a spreadsheet would save them in CSV.
-func (t *sheet) records(yield func(record) bool) {
+func (t *worksheet) records(yield func(record) bool) {
 	for _, row := range t.rows {
 		r := record{line: row.Index, cells: make([][]byte, t.width)}
 		for _, c := range row.Cells {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -91,6 +92,16 @@ func (s setter) String() string         { return "" }
 // valueFlag returns a flag that calls set each time that it is given.
 func valueFlag(name, usage string, set setter) *cli.GenericFlag {
 	return &cli.GenericFlag{Name: name, Usage: usage, Value: set}
+}
+
+// countFlag returns a flag for a whole number that is at least least.
+func countFlag(name, usage string, least int, to *int) cli.Flag {
+	return valueFlag(name, usage, func(value string) (err error) {
+		if *to, err = strconv.Atoi(value); err != nil || *to < least {
+			return fmt.Errorf("give a number from %d up", least)
+		}
+		return nil
+	})
 }
 
 func boolFlag(name, usage string, to *bool) cli.Flag {

@@ -1,18 +1,33 @@
 package cli
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/store"
 )
+
+// classNamed returns the class that a label names among those of a model, or "".
+func classNamed(documents map[string]int, label string) string {
+	classes := slices.Sorted(maps.Keys(documents))
+	if i := store.Match(classes, label); i >= 0 {
+		return classes[i]
+	}
+	return ""
+}
 
 func renameClassCommand() *cli.Command {
 	return classCommand(2, &cli.Command{
 		Usage:       "rename a class, or merge it into another",
 		UsageText:   "chaff rename-class OLD NEW",
 		Description: "Example:\n   chaff rename-class junk spam",
-	}, func(m *classifier.Model, names []string) error { return m.RenameClass(names[0], names[1]) })
+	}, func(m *classifier.Model, names []string) error {
+		return m.RenameClass(names[0], corpus.NormalLabel(names[1]))
+	})
 }
 
 func removeClassCommand() *cli.Command {
@@ -37,13 +52,7 @@ func classCommand(n int, command *cli.Command, change func(*classifier.Model, []
 		}
 		var info classifier.Info
 		err = file.Update(func(m *classifier.Model) error {
-			names := c.Args().Slice()
-			for i, name := range names {
-				if m.Info().Documents[name] == 0 { // a program may have used capitals
-					names[i] = corpus.NormalLabel(name)
-				}
-			}
-			err := change(m, names)
+			err := change(m, c.Args().Slice())
 			info = m.Info()
 			return err
 		})

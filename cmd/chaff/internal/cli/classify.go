@@ -7,49 +7,51 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/store"
 )
 
 type classifyOptions struct {
 	modelFlags
 	sources
-	priors    []classifier.Prior
-	json      bool
-	is        string
-	uncertain int
+	priors         []classifier.Prior
+	json           bool
+	is             string
+	top, uncertain int
+	minProbability float64
 }
 
 func classifyCommand() *cli.Command {
 	var o classifyOptions
 	return &cli.Command{
 		Usage:     "print a verdict for each document",
-		UsageText: "chaff classify [--json | --csv] [--is CLASS] [--prior CLASS=P] [PATH...]",
+		UsageText: "chaff classify [--json | --csv] [--top N] [--is CLASS] [--prior CLASS=P] [PATH...]",
 		Description: `A PATH is a message, a mailbox, a folder or a table; the default is standard
 input. Each document gives one line, in input order, with tabs between the
 verdict, the probability of the likeliest class, and the document's name. When
-the verdict is unsure, a fourth field has that class and the reason.
+the verdict is unsure, a fourth field has that class and the reason. With --top
+that field is always there, and classes and their probabilities follow it.
 
 Examples:
    chaff classify new.eml inbox.mbox
    chaff classify --is spam < message.eml && echo junk
    chaff classify -m tickets.chaff --csv open.csv > sorted.csv
+   chaff classify -m tickets.chaff --top 3 --min-probability 0.9 open.csv
    chaff classify --uncertain 20 ~/Maildir`,
 		Flags: slices.Concat(o.modelFlags.flags(), []cli.Flag{
 			boolFlag("json", "print a JSON object for each document", &o.json),
 			boolFlag("csv", "print CSV: a table's own columns, and the verdict beside them", &o.options.KeepCells),
 			stringFlag("is", "exit 0 if any verdict is `CLASS`, and otherwise 1", &o.is),
 			priorFlag(&o.priors),
-			valueFlag("uncertain", "list only the `N` documents that the model is least sure of: those worth labelling next", func(value string) (err error) {
-				if o.uncertain, err = strconv.Atoi(value); err != nil || o.uncertain < 1 {
-					return errors.New("give a number from 1 up")
-				}
-				return nil
-			}),
+			countFlag("top", "also list the `N` likeliest classes, with their probabilities", 1, &o.top),
+			valueFlag("min-probability", "be unsure below this probability `P`, in place of the model's own", probabilityTo(&o.minProbability)),
+			countFlag("uncertain", "list only the `N` documents that the model is least sure of: those worth labelling next", 1, &o.uncertain),
 		}, o.sources.flags()),
 		Action: func(*cli.Context) error {
 			if o.json && o.options.KeepCells {
@@ -71,18 +73,18 @@ type verdict struct {
 
 func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 	info := m.Info()
-	o.is = corpus.NormalLabel(o.is)
-	if known := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}; o.base == "" && info.Documents[o.is] == 0 && !slices.Contains(known, o.is) {
+	if known := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}; o.base == "" && classNamed(info.Documents, o.is) == "" && store.Match(known, o.is) < 0 {
 		return fmt.Errorf("--is names %q, but the model holds %s", o.is, tally(info.Documents))
 	}
+	o.top = min(o.top, classifier.MaxClasses)
 	var doubtful []verdict
-	var sheet sheet
+	header := sheetHeader{top: o.top}
 	matched := false
-	err := each(o.read(info.Settings.Kind, false), func(doc corpus.Document) (verdict, error) {
+	err := each(o.read(info.Settings, false), func(doc corpus.Document) (verdict, error) {
 		return o.judge(m, doc)
 	}, func(doc corpus.Document, v verdict) error {
 		if o.options.KeepCells {
-			if err := sheet.admit(out, doc); err != nil {
+			if err := header.admit(out, doc); err != nil {
 				return err
 			}
 		}
@@ -111,31 +113,53 @@ func (o *classifyOptions) judge(m *classifier.Model, doc corpus.Document) (v ver
 	if err != nil {
 		return v, err
 	}
-	v.matches = result.Verdict() == o.is
+	if o.minProbability > 0 {
+		result = result.WithMinProbability(o.minProbability)
+	}
+	v.matches = o.is != "" && store.SameLabel(result.Verdict(), o.is)
 	if o.uncertain > 0 {
 		v.entropy = result.Entropy()
 	}
-	if o.json {
-		v.line, err = sourcedLine(doc.Source, result)
-		return v, err
+	switch {
+	case o.json:
+		v.line, err = sourcedLine(doc.Source, result, o.ranking(result)...)
+	case o.options.KeepCells:
+		v.line = sheetRow(doc, result, o.top)
+	default:
+		v.line = verdictLine(doc.Source, result, o.ranking(result))
 	}
-	if o.options.KeepCells {
-		v.line = sheetRow(doc, result)
-		return v, nil
-	}
-	line := append(make([]byte, 0, 32+len(doc.Source)), printable(result.Verdict())...)
-	line = strconv.AppendFloat(append(line, '\t'), result.Probability(result.Label), 'f', 4, 64)
-	line = append(append(line, '\t'), printable(doc.Source)...)
-	if reason := result.Reason(); reason != "" {
-		line = append(line, "\t"+printable(cmp.Or(result.Label, "none"))+": "+reason...)
-	}
-	v.line = append(line, '\n')
-	return v, nil
+	return v, err
 }
 
+// ranking returns the classes that --top asks for.
+func (o *classifyOptions) ranking(r classifier.Result) []classifier.Candidate {
+	if o.top == 0 {
+		return nil
+	}
+	return r.Top(o.top)
+}
+
+func verdictLine(source string, r classifier.Result, top []classifier.Candidate) []byte {
+	fields := []string{printable(r.Verdict()), probabilityText(r.Probability(r.Label)), printable(source)}
+	if reason := r.Reason(); reason != "" {
+		fields = append(fields, printable(cmp.Or(r.Label, "none"))+": "+reason)
+	} else if len(top) > 0 {
+		fields = append(fields, "")
+	}
+	for _, c := range top {
+		fields = append(fields, printable(c.Class), probabilityText(c.Probability))
+	}
+	return []byte(strings.Join(fields, "\t") + "\n")
+}
+
+func probabilityText(p float64) string { return strconv.FormatFloat(p, 'f', 4, 64) }
+
 // sourcedLine returns a result as a line of JSON that names its document.
-func sourcedLine[R classifier.Result | classifier.Explanation](source string, result R) ([]byte, error) {
-	line, err := program.Join(map[string]string{"source": source}, result)
+func sourcedLine[R classifier.Result | classifier.Explanation](source string, result R, top ...classifier.Candidate) ([]byte, error) {
+	line, err := program.Join(struct {
+		Source string                 `json:"source"`
+		Top    []classifier.Candidate `json:"top,omitempty"`
+	}{source, top}, result)
 	return append(line, '\n'), err
 }
 

@@ -56,7 +56,7 @@ func findCorrections(m *classifier.Model, input *sources) ([]correction, error) 
 	if err != nil || len(input.list) == 0 {
 		return list, err
 	}
-	return list, each(input.read(m.Settings().Kind, false), func(doc corpus.Document) (classifier.Memory, error) {
+	return list, each(input.read(m.Settings(), false), func(doc corpus.Document) (classifier.Memory, error) {
 		return m.Recall(doc.Document)
 	}, func(doc corpus.Document, memory classifier.Memory) error {
 		if i, ok := places[memory.Identity]; ok {

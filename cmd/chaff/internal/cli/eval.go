@@ -10,7 +10,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -24,8 +23,9 @@ const defaultFolds = 10
 
 type evaluation struct {
 	measureFlags
+	user                      modelFlags
 	online, shuffle, bySender bool
-	folds                     int
+	folds, top                int
 	test                      sources
 	priors                    []classifier.Prior
 	scores, report            string
@@ -35,29 +35,27 @@ func evalCommand() *cli.Command {
 	var e evaluation
 	return &cli.Command{
 		Usage:     "measure how well labelled documents are classified, without touching your model",
-		UsageText: "chaff eval SOURCES [--online | --folds N [--by-sender] | --test PATH] [--json] [--scores FILE] [--report FILE.html]",
+		UsageText: "chaff eval SOURCES [--online | --folds N [--by-sender] | --test PATH | --model FILE] [--json] [--scores FILE] [--report FILE.html]",
 		Description: `SOURCES are as for train. Each document is scored by a fresh model that has not
-learned it. The figures are accuracy, each class's precision and recall, log loss
-and calibration, and for spam the ham lost and the spam missed. Ranges are 95%
-credible intervals.
+learned it, or by the one that --model names. The figures are accuracy, each
+class's precision and recall, log loss and calibration, and for spam the ham lost
+and the spam missed. Ranges are 95% credible intervals.
 
 Examples:
    chaff eval ~/Maildir --report report.html
    chaff eval --ham archive.mbox --spam junk.mbox --online --prior spam=0.004
    chaff eval train.csv --test test.csv --json --scores scores.jsonl
+   chaff eval -m tickets.chaff test.csv --top 5
    chaff eval tickets.csv --method textbook`,
 		Flags: e.flags(
-			valueFlag("folds", "score each of `N` parts with a model trained on the others (the default, with 10)", func(value string) (err error) {
-				if e.folds, err = strconv.Atoi(value); err != nil || e.folds < 2 {
-					return errors.New("give a number from 2 up")
-				}
-				return nil
-			}),
+			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Destination: &e.user.model, TakesFile: true, Usage: "score SOURCES with the model in `FILE`, and train none"},
+			countFlag("folds", "score each of `N` parts with a model trained on the others (the default, with 10)", 2, &e.folds),
 			boolFlag("by-sender", "keep all the mail of each sender in one fold, to see how mail from someone new fares", &e.bySender),
 			boolFlag("online", "classify each document and then learn it, in the order of an index or table, or by date", &e.online),
 			boolFlag("shuffle", "with --online, take the documents in random order", &e.shuffle),
 			valueFlag("test", "train on SOURCES and score `PATH` and the paths after it, which bring their own labels", e.test.add("")),
 			valueFlag("prior", "also give the precision at a base rate, as `CLASS=P` (repeatable) or uniform; no score changes", priorsTo(&e.priors)),
+			countFlag("top", "count how often the class is among the `N` likeliest (default 3)", 1, &e.top),
 			stringFlag("scores", "write a JSON line for each document to `FILE`, or with - print those alone", &e.scores),
 			stringFlag("report", "write a page of charts to `FILE`, or with - print that alone", &e.report),
 		),
@@ -67,6 +65,8 @@ Examples:
 
 func (e *evaluation) check() error {
 	switch tested := len(e.test.list) > 0; {
+	case e.user.model != "" && (tested || e.online || e.folds > 0 || e.bySender || e.settings != classifier.Settings{}):
+		return errors.New("--model scores SOURCES with that model as it is: leave it out to train with a protocol or settings, or leave those out")
 	case e.online && e.folds > 0 || tested && (e.online || e.folds > 0):
 		return errors.New("choose one of --online, --folds and --test")
 	case e.bySender && (e.online || tested):
@@ -100,13 +100,30 @@ func (e *evaluation) run() error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	run, err := e.measure()
+	if e.user.model == "" {
+		return e.present(e.measure())
+	}
+	return e.user.view(func(m *classifier.Model) error {
+		e.settings = m.Settings()
+		set, err := e.readSet(e.list)
+		if err != nil {
+			return err
+		}
+		return e.present(set.Model(m))
+	})
+}
+
+// present prints and writes what came of a protocol.
+func (e *evaluation) present(run *eval.Run, err error) error {
 	if err != nil {
 		return err
 	}
 	metrics, err := run.Metrics(e.priors...)
 	if err != nil {
 		return err
+	}
+	if e.top > 0 {
+		metrics.Top = new(run.Top(e.top))
 	}
 	if err := writeOutput(e.scores, func(w io.Writer) error { return writeScores(w, run.Scores) }); err != nil {
 		return err
@@ -135,7 +152,7 @@ func (e *evaluation) measure() (*eval.Run, error) {
 	case len(e.test.list) == 0:
 		return e.inFolds(set)
 	}
-	e.settings.Kind = set.Kind()
+	e.settings = set.Settings()
 	test, err := e.readSet(e.test.list)
 	if err != nil {
 		return nil, fmt.Errorf("--test: %w", err)

@@ -37,7 +37,7 @@ Examples:
 		Action: func(*cli.Context) error {
 			return model.view(func(m *classifier.Model) error {
 				var gap []string
-				return each(input.read(m.Settings().Kind, false), func(doc corpus.Document) (classifier.Explanation, error) {
+				return each(input.read(m.Settings(), false), func(doc corpus.Document) (classifier.Explanation, error) {
 					return m.Explain(doc.Document, priors...)
 				}, func(doc corpus.Document, e classifier.Explanation) error {
 					if asJSON {

@@ -69,7 +69,7 @@ func (f *forgetter) run() error {
 }
 
 func (f *forgetter) collect(m *classifier.Model) error {
-	return each(f.read(m.Settings().Kind, false), func(doc corpus.Document) (classifier.Document, error) {
+	return each(f.read(m.Settings(), false), func(doc corpus.Document) (classifier.Document, error) {
 		return m.Digest(doc.Document)
 	}, func(doc corpus.Document, digested classifier.Document) error {
 		digested.Digest.Packed = nil // the identity is enough

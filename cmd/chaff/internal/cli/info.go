@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -29,14 +30,15 @@ type infoJSON struct {
 }
 
 type settingsJSON struct {
-	Kind           string  `json:"kind"`
-	Method         string  `json:"method"`
-	Language       string  `json:"language"`
-	Smoothing      float64 `json:"smoothing"`
-	SpamCutoff     float64 `json:"spam_cutoff"`
-	HamCutoff      float64 `json:"ham_cutoff"`
-	MinProbability float64 `json:"min_probability"`
-	MaxSize        int64   `json:"max_size"`
+	Kind           string   `json:"kind"`
+	Method         string   `json:"method"`
+	Language       string   `json:"language"`
+	Smoothing      float64  `json:"smoothing"`
+	SpamCutoff     float64  `json:"spam_cutoff"`
+	HamCutoff      float64  `json:"ham_cutoff"`
+	MinProbability float64  `json:"min_probability"`
+	MaxSize        int64    `json:"max_size"`
+	TextColumns    []string `json:"text_columns,omitempty"`
 }
 
 func infoCommand() *cli.Command {
@@ -62,7 +64,7 @@ func infoCommand() *cli.Command {
 			s := info.Settings
 			return printJSON(infoJSON{
 				info.Path, info.Format,
-				settingsJSON{string(s.Kind), s.Method, s.Language, s.Smoothing, s.SpamCutoff, s.HamCutoff, s.MinProbability, s.MaxSize},
+				settingsJSON{string(s.Kind), s.Method, s.Language, info.Smoothing, s.SpamCutoff, s.HamCutoff, info.MinProbability, s.MaxSize, textColumns(info)},
 				info.Documents, info.Features, info.Size, info.Dropped, info.Learned,
 				info.Exported, info.Replica, info.Outdated, info.NarrowHam, info.Caution, info.NotReady == "", info.NotReady,
 			})
@@ -82,8 +84,11 @@ func infoLines(info models.Info) (lines []string) {
 	}
 	row("path", printable(info.Path))
 	row("format", format)
-	row("settings", fmt.Sprintf("kind %s, method %s, language %s, smoothing %.3g", s.Kind, s.Method, cmp.Or(s.Language, "none"), s.Smoothing))
-	row("cutoffs", fmt.Sprintf("spam from %v, ham up to %v, other classes from %v", s.SpamCutoff, s.HamCutoff, s.MinProbability))
+	row("settings", fmt.Sprintf("kind %s, method %s, language %s, smoothing %.3g", s.Kind, s.Method, cmp.Or(s.Language, "none"), info.Smoothing))
+	row("cutoffs", fmt.Sprintf("spam from %v, ham up to %v, other classes from %v", s.SpamCutoff, s.HamCutoff, info.MinProbability))
+	if names := textColumns(info); len(names) > 0 {
+		row("text columns", printable(strings.Join(names, ", ")))
+	}
 	row("documents", tally(info.Documents))
 	row("features", fmt.Sprint(info.Features))
 	size := sizeText(info.Size) + " of at most " + sizeText(s.MaxSize)
@@ -106,6 +111,10 @@ func infoLines(info models.Info) (lines []string) {
 		row("ready", "no: "+info.NotReady)
 	}
 	return lines
+}
+
+func textColumns(info models.Info) []string {
+	return strings.FieldsFunc(info.Settings.TextColumns, func(r rune) bool { return r == '\t' })
 }
 
 func sizeText(bytes int64) string {

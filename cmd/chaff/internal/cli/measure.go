@@ -16,10 +16,9 @@ import (
 )
 
 // measureFlags are what eval and tune share: labelled sources, and the settings of
-// the models that they make. Neither opens the user's model.
+// the models that they make.
 type measureFlags struct {
 	sources
-	user     modelFlags
 	settings classifier.Settings
 	seed     uint64
 	json     bool
@@ -36,9 +35,7 @@ func (s *measureFlags) flags(own ...cli.Flag) []cli.Flag {
 			}
 			return nil
 		}),
-	}, s.labelledFlags(), settingsFlags(&s.settings), []cli.Flag{
-		&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Destination: &s.user.model, Hidden: true},
-	})
+	}, s.labelledFlags(), settingsFlags(&s.settings))
 }
 
 // withDocuments gives use the documents of some sources, and afterwards says what was
@@ -49,7 +46,7 @@ func (s *measureFlags) withDocuments(list []corpus.Source, use func(iter.Seq2[co
 	}
 	from := sources{list: list, options: s.options, remote: s.remote}
 	overview := newOverview(&from.options)
-	err := use(from.read(s.settings.Kind, true))
+	err := use(from.read(s.settings, true))
 	for _, line := range overview.lines() {
 		fmt.Fprintln(os.Stderr, line)
 	}

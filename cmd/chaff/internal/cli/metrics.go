@@ -21,7 +21,11 @@ func metricsLines(m eval.Metrics) []string {
 	if m.Spam != nil {
 		figures = spamFigures(*m.Spam)
 	}
-	figures = append(figures, []string{"Accuracy", m.Accuracy.String()}, []string{"Errors", m.Errors.String()}, []string{"Unsure", m.Unsure.String()})
+	figures = append(figures, []string{"Accuracy", m.Accuracy.String()})
+	if m.Top != nil {
+		figures = append(figures, []string{fmt.Sprintf("Top-%d accuracy", m.Top.N), m.Top.Accuracy.String()})
+	}
+	figures = append(figures, []string{"Errors", m.Errors.String()}, []string{"Unsure", m.Unsure.String()})
 	if m.AreaAboveROC != nil {
 		figures = append(figures, []string{"Area above ROC", m.AreaAboveROC.String()})
 	}

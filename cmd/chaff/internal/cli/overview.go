@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/store"
 )
 
 // An overview counts what was taken from where, and what was left out.
@@ -49,10 +50,27 @@ func (v *overview) addColumns(text []string, label string) {
 	}
 }
 
+// byClass returns the overview with one spelling for each class.
+func (v *overview) byClass() *overview {
+	labels := store.Spellings{}
+	for o, n := range v.counts {
+		labels[o.label] += n
+	}
+	classOf, merged := labels.Classes(nil), *v
+	merged.order, merged.counts = nil, map[origin]int{}
+	for _, o := range v.order {
+		n := v.counts[o]
+		o.label = classOf[o.label]
+		merged.add(o, n)
+	}
+	return &merged
+}
+
 // lines returns the choices of columns, and the counts as a table. Past many
 // places, those that gave only one document are summed up, as files named one
 // by one would fill a screen.
 func (v *overview) lines() (lines []string) {
+	v = v.byClass()
 	lines = slices.Clone(v.columns)
 	width, singles := 0, map[string]int{}
 	for _, o := range v.order {

@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/tokenize"
 )
 
@@ -27,7 +26,7 @@ func settingsFlags(s *classifier.Settings) []cli.Flag {
 		valueFlag("language", "stem words in `LANGUAGE`: "+strings.Join(tokenize.Languages(), ", "), word(&s.Language)),
 		valueFlag("spam-cutoff", "call a message spam from this probability `P` (default 0.99)", probabilityTo(&s.SpamCutoff)),
 		valueFlag("ham-cutoff", "call a message ham up to this probability `P` of spam (default 0.2)", probabilityTo(&s.HamCutoff)),
-		valueFlag("min-probability", "with other classes, be unsure below this probability `P` (default 0.5)", probabilityTo(&s.MinProbability)),
+		valueFlag("min-probability", "with other classes, be unsure below this probability `P` (default 0.5, or 0.6 for two classes)", probabilityTo(&s.MinProbability)),
 		valueFlag("max-size", "forget the least useful documents to keep the model within `SIZE` (default 256MB)", func(value string) (err error) {
 			s.MaxSize, err = parseSize(value)
 			return err
@@ -89,7 +88,7 @@ func priorsTo(priors *[]classifier.Prior) setter {
 			return errors.New("write CLASS=P, such as spam=0.004, or uniform")
 		}
 		p, err := parseProbability(value[i+1:])
-		*priors = append(*priors, classifier.Prior{Class: corpus.NormalLabel(value[:i]), Probability: p})
+		*priors = append(*priors, classifier.Prior{Class: value[:i], Probability: p})
 		return err
 	}
 }

@@ -6,25 +6,26 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
+	"github.com/chaff/chaff/internal/sheet"
 )
 
-// A sheet is the CSV that classify prints: the documents' own columns, and
-// then the results. None of those has a usual name for labels, so that learning
-// from a sheet never takes the model's guesses for the truth unasked.
-type sheet struct{ names []string }
+// A sheetHeader is that of the CSV that classify prints: the documents' own
+// columns, and then the results.
+type sheetHeader struct {
+	names []string
+	top   int // how many classes are listed
+}
 
 // admit writes the header before the first document, and refuses a later one
 // that has other columns.
-func (s *sheet) admit(out io.Writer, doc corpus.Document) error {
+func (s *sheetHeader) admit(out io.Writer, doc corpus.Document) error {
 	names, _ := ownColumns(doc)
 	if s.names == nil {
 		s.names = names
-		_, err := out.Write(csvLine(names, "verdict", "probability", "likeliest", "reason"))
+		_, err := out.Write(csvLine(names, sheet.Results(s.top)))
 		return err
 	}
 	if !slices.Equal(names, s.names) {
@@ -33,10 +34,17 @@ func (s *sheet) admit(out io.Writer, doc corpus.Document) error {
 	return nil
 }
 
-func sheetRow(doc corpus.Document, r classifier.Result) []byte {
+func sheetRow(doc corpus.Document, r classifier.Result, top int) []byte {
 	_, cells := ownColumns(doc)
-	probability := strconv.FormatFloat(r.Probability(r.Label), 'f', 4, 64)
-	return csvLine(cells, r.Verdict(), probability, r.Label, r.Reason())
+	results := []string{r.Verdict(), probabilityText(r.Probability(r.Label)), r.Label, r.Reason()}
+	if top > 1 {
+		ranked := r.Top(top)
+		for _, c := range ranked[min(1, len(ranked)):] {
+			results = append(results, c.Class, probabilityText(c.Probability))
+		}
+		results = append(results, make([]string, 2*(top-max(1, len(ranked))))...) // for a model with fewer classes
+	}
+	return csvLine(cells, results)
 }
 
 // ownColumns returns what stands for a document in a sheet.
@@ -50,23 +58,12 @@ func ownColumns(doc corpus.Document) (names, cells []string) {
 	return []string{"source"}, []string{printable(doc.Source)}
 }
 
-func csvLine(own []string, results ...string) []byte {
+func csvLine(own, results []string) []byte {
 	cells := slices.Concat(own, results)
 	for i, cell := range cells {
-		cells[i] = inert(cell)
+		cells[i] = sheet.Guard(cell)
 	}
 	var line bytes.Buffer
 	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a buffer cannot fail
 	return line.Bytes()
-}
-
-// inert keeps a cell text: a spreadsheet would run one that starts like a
-// formula, and a terminal would obey an escape.
-func inert(cell string) string {
-	cell = strings.ReplaceAll(cell, "\x1b", `\x1b`)
-	start := strings.TrimLeft(cell, " \t\r\n")
-	if start == "" || !strings.Contains("=+-@", start[:1]) || strings.Trim(start[1:], "0123456789., ") == "" && start[0] != '=' {
-		return cell
-	}
-	return "'" + cell
 }

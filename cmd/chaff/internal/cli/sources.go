@@ -10,7 +10,6 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/tokenize"
 )
 
 var errNoSources = errors.New("there is nothing to learn from: give --ham PATH, --spam PATH, --class NAME=PATH, or a mail account, table, index or folder of class folders")
@@ -76,9 +75,9 @@ func (s *sources) labelledFlags() []cli.Flag {
 // read yields the documents, or standard input's if no source was given. It
 // shows its progress, and prepares for bulk work once it is clear that this is
 // no run for one message.
-func (s *sources) read(kind tokenize.Kind, labelled bool) iter.Seq2[corpus.Document, error] {
+func (s *sources) read(model classifier.Settings, labelled bool) iter.Seq2[corpus.Document, error] {
 	return s.readWith(func(list []corpus.Source, options corpus.Options) iter.Seq2[corpus.Document, error] {
-		options.Kind, options.Labelled = kind, labelled
+		options.Kind, options.ModelColumns, options.Labelled = model.Kind, model.TextColumns, labelled
 		return corpus.Read(list, options)
 	})
 }

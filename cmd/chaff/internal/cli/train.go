@@ -128,7 +128,7 @@ func (t *trainer) collect() (lines []string, err error) {
 	t.maxModelSize = t.batch.Settings().MaxSize
 	docs := t.readWith(t.batch.Read)
 	if t.attached {
-		docs = corpus.Attached(t.read(t.batch.Settings().Kind, true), t.options.Skipped)
+		docs = corpus.Attached(t.read(t.batch.Settings(), true), t.options.Skipped)
 	}
 	err = t.batch.Collect(pastErrors(docs), func(doc corpus.Document) error {
 		if t.label == "" && !t.attached {
@@ -149,7 +149,7 @@ func (t *trainer) collect() (lines []string, err error) {
 // when --model is forgotten: that would spoil the user's filter.
 func (t *trainer) foreign(doc corpus.Document) bool {
 	return doc.Row && t.batch.Settings().Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
-		t.classes[doc.Label] == 0 && doc.Label != classifier.Ham && doc.Label != classifier.Spam
+		doc.Label != classifier.Ham && doc.Label != classifier.Spam && classNamed(t.classes, doc.Label) == ""
 }
 
 func (t *trainer) learn() error {

@@ -40,6 +40,7 @@ Examples:
    chaff tune tickets.csv --json --output tickets.chaff`,
 		Flags: t.flags(
 			outputFlag(&t.output, "write the trained model to `PATH`, which must not exist"),
+			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Hidden: true}, // it may precede any command
 			valueFlag("ham-loss", "the `RATE` of ham that may be called spam (default 0.1%)", probabilityTo(&t.hamLoss)),
 		),
 		Action: func(*cli.Context) error { return t.run() },

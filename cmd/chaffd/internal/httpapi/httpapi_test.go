@@ -71,7 +71,7 @@ func TestText(t *testing.T) {
 	s := New(server.New(server.Config{Store: store, Learner: store}), token)
 
 	call(t, s, "POST /learn", `{"text":"my invoice is wrong","label":" Billing","id":"7","features":["plan:pro"]}`, 200, `"learned"`, withToken, asJSON)
-	call(t, s, "POST /classify", `{"text":"wrong invoice"}`, 200, `^\{"label":"billing",.*"log_odds":[^,]+\}`, asJSON)
+	call(t, s, "POST /classify", `{"text":"wrong invoice"}`, 200, `^\{"label":"Billing",.*"log_odds":[^,]+\}`, asJSON)
 	call(t, s, "POST /classify", `{"text":"wrong invoice","priors":{"billing":1e-30}}`, 200, `"label":"bug"`, asJSON)
 	call(t, s, "POST /explain?feature=plan:pro", "", 200, `"feature":"plan:pro"`)
 	call(t, s, "POST /classify", spam.GTUBE, 200, `"verdict":"unsure"`)
