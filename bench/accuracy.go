@@ -2,13 +2,10 @@ package main
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus"
-	"github.com/chaff/chaff/eval"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // A mailTrial is one way in which people train a spam filter.
@@ -72,29 +69,6 @@ func shuffledOnline(shuffles uint64, fresh func() filter) outcome {
 }
 
 func defaultChaff() filter { return newChaff(classifier.Settings{}) }
-
-var textCorpora = []struct{ name, training, test string }{
-	{"20 Newsgroups", "20news/train", "20news/test"},
-	{"IMDb", "imdb/train.tsv", "imdb/test.tsv"},
-	{"SMS", "sms/train.tsv", "sms/test.tsv"},
-	{"SIB-200 Ukrainian", "sib200/uk/train.tsv", "sib200/uk/test.tsv"},
-	{"SIB-200 Chinese", "sib200/zh/train.tsv", "sib200/zh/test.tsv"},
-}
-
-func sequenceOf(docs []corpus.Document) iter.Seq2[corpus.Document, error] {
-	return func(yield func(corpus.Document, error) bool) {
-		for i := 0; i < len(docs) && yield(docs[i], nil); {
-			i++
-		}
-	}
-}
-
-// tested returns what "chaff eval --test" does.
-func tested(kind tokenize.Kind, training, test string) eval.Metrics {
-	settings := classifier.Settings{Kind: kind}
-	set := must(eval.Read(sequenceOf(load(training)), settings))
-	return must(must(set.Test(must(eval.Read(sequenceOf(load(test)), settings)))).Metrics())
-}
 
 // caught returns the percentage of the test spam that is caught in each disguise.
 // The first is without any, and the second with plain text turned into HTML.
@@ -165,15 +139,6 @@ func accuracy(w *workshop) {
 		ours := trial.run(defaultChaff)
 		row(trial.name, fmt.Sprintf("%.0f / %.0f", ours.ham, ours.spam), ours.String(), trial.run(w.newBogofilter).String())
 	}
-
-	heading("Test accuracy %", "chaff", "Calibration error %", "MultinomialNB", "LinearSVC")
-	for _, c := range textCorpora {
-		m := tested(tokenize.Text, c.training, c.test)
-		row(c.name, fmt.Sprintf("%.2f", 100*m.Accuracy), fmt.Sprintf("%.1f", 100*m.Calibration.Error),
-			w.sklearn("nb", c.training, c.test), w.sklearn("svc", c.training, c.test))
-	}
-	m := tested(tokenize.Mail, "spamassassin/index-train", "spamassassin/index-test")
-	row("SpamAssassin, as mail", fmt.Sprintf("%.2f", 100*m.Accuracy), fmt.Sprintf("%.1f", 100*m.Calibration.Error), "", "")
 
 	heading("Disguise", "Spam caught %")
 	names, percents := caught()

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/chaff/chaff/internal/testkit"
-	"github.com/chaff/chaff/tokenize"
 )
 
 // The limits guard against getting worse. docs/accuracy.md has the figures.
@@ -37,20 +36,6 @@ func TestMailTrials(t *testing.T) {
 				t.Errorf("the limit is %v", limit)
 			}
 		})
-	}
-}
-
-func TestAccuracyAndCalibration(t *testing.T) {
-	testkit.Public(t, "")
-	test := func(kind tokenize.Kind, training, test string, accuracy, calibration float64) {
-		m := tested(kind, training, test)
-		if t.Logf("%s: %.4f, %.4f", test, m.Accuracy, m.Calibration.Error); float64(m.Accuracy) < accuracy || float64(m.Calibration.Error) > calibration {
-			t.Errorf("want an accuracy of %v and a calibration error of at most %v", accuracy, calibration)
-		}
-	}
-	test(tokenize.Mail, "spamassassin/index-train", "spamassassin/index-test", 0.99, 0.015)
-	for i, want := range [][2]float64{{0.86, 0.06}, {0.91, 0.03}, {0.987, 0.03}, {0.67, 0.15}, {0.78, 0.15}} {
-		test(tokenize.Text, textCorpora[i].training, textCorpora[i].test, want[0], want[1])
 	}
 }
 

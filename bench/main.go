@@ -1,7 +1,7 @@
 // Command bench runs chaff beside its peers on the public corpora, and prints
 // the tables that the docs quote.
 //
-//	CHAFF_CORPORA=/path/to/corpora go run ./bench [accuracy] [padding] [month] [speed] [scale] [imap] [load]
+//	CHAFF_CORPORA=/path/to/corpora go run ./bench [accuracy] [text] [padding] [month] [speed] [scale] [imap] [load]
 //
 // It runs from the repository's root, and needs bogofilter and a python3 with
 // scikit-learn. With no argument it prints all the tables.
@@ -19,7 +19,7 @@ var sections = []struct {
 	name string
 	run  func(*workshop)
 }{
-	{"accuracy", accuracy}, {"padding", paddingTables}, {"month", month},
+	{"accuracy", accuracy}, {"text", textTables}, {"padding", paddingTables}, {"month", month},
 	{"speed", speed}, {"scale", scale}, {"imap", imapSpeed}, {"load", underLoad},
 }
 

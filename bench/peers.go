@@ -84,6 +84,7 @@ func sklearnCommand(model, training, test string) []string {
 	return []string{python, "-c", sklearnPeer, model, public(training), public(test)}
 }
 
-func (w *workshop) sklearn(model, training, test string) (accuracy string) {
-	return strings.Fields(w.run(job{args: sklearnCommand(model, training, test), keep: true}).output)[0]
+func (w *workshop) sklearn(model, training, test string) (accuracy float64) {
+	output := w.run(job{args: sklearnCommand(model, training, test), keep: true}).output
+	return must(strconv.ParseFloat(strings.Fields(output)[0], 64))
 }

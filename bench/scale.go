@@ -49,7 +49,7 @@ func scale(w *workshop) {
 		train(fmt.Sprintf("Train on %d different messages", copies*len(t.docs)), "--ham", hamBox, "--spam", spamBox)
 	}
 	t.variants(0) // frees the disk
-	for _, c := range textCorpora[:2] {
+	for _, c := range longTexts {
 		train("Train on "+c.name, "--kind", "text", public(c.training))
 	}
 
@@ -65,7 +65,7 @@ func scale(w *workshop) {
 	}
 
 	// Other scripts take the tokenizer's slower path.
-	for _, c := range textCorpora[3:] {
+	for _, c := range otherScripts {
 		var lines []byte
 		for _, d := range load(c.training) {
 			lines = append(append(lines, d.Data...), '\n')

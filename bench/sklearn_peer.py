@@ -6,8 +6,8 @@ import sys
 import time
 
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.naive_bayes import MultinomialNB
-from sklearn.pipeline import make_pipeline
+from sklearn.naive_bayes import ComplementNB, MultinomialNB
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 
@@ -26,13 +26,22 @@ def read(path):
     return [text for _, text in rows], [label for label, _ in rows]
 
 
+def build(name, first):
+    """Returns a model for texts that are like the first."""
+    # Text without spaces is read as characters and their pairs.
+    words = {"analyzer": "char", "ngram_range": (1, 2)} if first.count(" ") * 20 < len(first) < 200 else {}
+    if name == "nb":
+        return make_pipeline(CountVectorizer(**words), MultinomialNB())
+    pairs = TfidfVectorizer(**{"ngram_range": (1, 2), **words}, sublinear_tf=True)
+    chars = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    return {
+        "cnb": make_pipeline(pairs, ComplementNB(alpha=0.3)),
+        "svc": make_pipeline(pairs, LinearSVC(random_state=0)),
+        "svc+chars": make_pipeline(make_union(pairs, chars), LinearSVC(C=0.5, random_state=0)),
+    }[name]
+
+
 start = time.perf_counter()
-name, training, test = sys.argv[1], read(sys.argv[2]), read(sys.argv[3])
-# Text without spaces is read as characters and their pairs.
-first = training[0][0]
-words = {"analyzer": "char", "ngram_range": (1, 2)} if first.count(" ") * 20 < len(first) < 200 else {}
-if name == "nb":
-    model = make_pipeline(CountVectorizer(**words), MultinomialNB())
-else:
-    model = make_pipeline(TfidfVectorizer(**{"ngram_range": (1, 2), **words}, sublinear_tf=True), LinearSVC())
+training, test = read(sys.argv[2]), read(sys.argv[3])
+model = build(sys.argv[1], training[0][0])
 print(f"{100 * model.fit(*training).score(*test):.2f}", time.perf_counter() - start)

@@ -111,7 +111,7 @@ func (t *track) bulk() {
 }
 
 func (t *track) text() {
-	for _, c := range textCorpora[:2] {
+	for _, c := range longTexts {
 		model := t.path("text.chaff")
 		faster("Train and test "+c.name+", against MultinomialNB", race(3, func(int) cost {
 			check(os.RemoveAll(model))

@@ -42,11 +42,15 @@ type capping struct {
 	exhausted  bool // there is nothing left to drop, so the cap gives way
 }
 
+func (f *refit) tableRoom() int {
+	return max(percent(f.own.Budget(), tableShare), min(f.own.Budget(), smallTable))
+}
+
 // makeRoom follows the i-th member, and keeps the counts within their share. It
 // reports false if the refit has to start again with fewer members.
 func (f *refit) makeRoom(i int) bool {
-	room := max(percent(f.own.Budget(), tableShare), min(f.own.Budget(), smallTable))
-	if f.exhausted || f.own.TableSize() <= room {
+	room := f.tableRoom()
+	if f.exhausted || f.own.TableSize() <= room || f.pruneTable() {
 		return true
 	}
 	f.dropNoise(f.members[:i+1], func() bool { return false })
@@ -67,6 +71,10 @@ func (f *refit) trim() bool {
 	size := func() int { return own.Size(own.RecordsSize + f.tombstones.Size()) }
 	if f.exhausted || size() <= own.Budget() {
 		return true
+	}
+	if own.Pruned { // no document can be taken back out of its counts
+		f.dropOldest(float64(own.Budget()) / float64(size()))
+		return false
 	}
 	done := func() bool { return size() <= percent(own.Budget(), afterTrim) }
 	f.dropNoise(f.members, done)
@@ -90,25 +98,17 @@ func (f *refit) trim() bool {
 
 // easy returns the members that may go for being easy, the easiest first.
 func (f *refit) easy() []*member {
-	weight := func(m *member) (sum int) {
-		for _, weights := range m.Weights {
-			if len(weights) > 0 {
-				sum += int(weights[0].Count()) // the columns against classes come later
-			}
-		}
-		return sum
-	}
 	var easy []*member
 	all := 0
 	for _, m := range f.members {
 		if m.label != "" && uint64(store.Prefix(m.Identity)) < f.fairFrom {
-			easy, all = append(easy, m), all+weight(m)
+			easy, all = append(easy, m), all+m.weight()
 		}
 	}
-	slices.SortStableFunc(easy, func(a, b *member) int { return cmp.Or(cmp.Compare(weight(a), weight(b)), oldestFirst(a, b)) })
+	slices.SortStableFunc(easy, func(a, b *member) int { return cmp.Or(cmp.Compare(a.weight(), b.weight()), oldestFirst(a, b)) })
 	left := percent(all, easyShare)
 	for i, m := range easy {
-		left -= weight(m)
+		left -= m.weight()
 		if left < 0 {
 			return easy[:i]
 		}

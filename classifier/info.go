@@ -37,7 +37,7 @@ func (m *Model) Info() (info Info) {
 			Settings: settingsOf(own.Settings), Documents: map[string]int{},
 			Features: own.Extent.Vocabulary[store.Body] + own.Extent.Vocabulary[store.Header],
 			Dropped:  own.Dropped, Exported: own.Exported, NotReady: unready(s.Classes), Outdated: own.Reading < tokenize.Version,
-			Smoothing: s.Settings.Smoothing, MinProbability: s.minProbability(),
+			Smoothing: s.Smoothing(), MinProbability: s.minProbability(),
 			Caution: s.caution(), NarrowHam: s.caution() >= narrowCaution,
 		}
 		for _, c := range own.Classes {

@@ -52,6 +52,18 @@ func newMember(label string, d *tokenize.Digest) member {
 
 func (m *member) size() int { return m.Size() + m.spillSize }
 
+func (m *member) readingSize() int { return len(m.Packed) + m.spillSize }
+
+// weight returns what it added for its class.
+func (m *member) weight() (sum int) {
+	for _, weights := range m.Weights {
+		if len(weights) > 0 {
+			sum += int(weights[0].Count()) // the columns against classes come later
+		}
+	}
+	return sum
+}
+
 // succeeds compares m, whose reading is packed, with the record that the model
 // has of it, if any, and reports whether m has other features. An ID alone
 // stands for the document that was learned with it.
@@ -122,7 +134,8 @@ func (l *learner) correct(next *member, report *Report) error {
 	class, found := own.Classes.Find(next.label)
 	next.Class = int32(class)
 	switch {
-	case !found || len(own.Classes) < len(l.Classes) || !known && l.dueForRefit(class, old) || len(e.removed) > 0:
+	case !found || len(own.Classes) < len(l.Classes) || !known && l.dueForRefit(class, old) || len(e.removed) > 0,
+		(!known || updated) && !own.CanSubtract(old):
 		e.put(next, old)
 		return l.refit(e, report)
 	case known && !updated:
@@ -144,9 +157,19 @@ func (l *learner) keepWithinCap(report *Report) error {
 // refitGrowth, or moving it from old empties another.
 func (l *learner) dueForRefit(class int, old *store.Record) bool {
 	c := l.own.Classes[class]
-	return !l.IsTextbook() && 100*(c.Documents+1) >= (100+refitGrowth)*c.AtRefit ||
-		old != nil && l.own.Class(old).Documents == 1
+	grown := !l.IsTextbook() && hasGrown(c.Documents+1, c.AtRefit, refitGrowth)
+	if grown && l.isText() && len(l.Classes) > 2 {
+		// Among many small classes, one would have grown at nearly every document.
+		atRefit := 0
+		for _, c := range l.own.Classes {
+			atRefit += c.AtRefit
+		}
+		grown = hasGrown(l.own.Classes.Documents()+1, atRefit, refitGrowth) || hasGrown(c.Documents+1, max(c.AtRefit, minEach), 100)
+	}
+	return grown || old != nil && l.own.Class(old).Documents == 1
 }
+
+func hasGrown(now, before, percentage int) bool { return 100*now >= (100+percentage)*before }
 
 // replace takes out one record and learns another. Either may be nil.
 func (l *learner) replace(old, r *store.Record) {
@@ -155,7 +178,7 @@ func (l *learner) replace(old, r *store.Record) {
 	}
 	if r != nil {
 		reading := l.load(r.Packed)
-		l.chooseWeights(r, reading)
+		l.chooseWeights(r, reading, 1)
 		l.add(r, reading, 1)
 		l.reinforce(r, reading, r.Corrections)
 	}

@@ -48,7 +48,7 @@ func (o *oracle) evidence(zone int, class string, r *tokenize.Reading) float64 {
 		maps.Copy(vocabulary, counts)
 	}
 	z := o.Method.Zones[zone]
-	alpha := o.Settings.Smoothing * z.Smoothing
+	alpha := o.Smoothing() * z.Smoothing
 	likelihood := func(c column) func(tokenize.Feature) float64 {
 		total := 0.0
 		for _, count := range o.counts[zone][c] {
@@ -71,7 +71,8 @@ func (o *oracle) evidence(zone int, class string, r *tokenize.Reading) float64 {
 	if len(o.classes) == 2 {
 		sum /= 2
 	}
-	return z.Gain / (n + z.Offset) * sum
+	n += o.Method.Other * float64(len(r.Features[1-zone]))
+	return z.Gain / math.Pow(n+z.Offset, 1-o.Method.Slack) * sum
 }
 
 func (o *oracle) probabilities(score func(class string) float64) map[string]float64 {
@@ -90,20 +91,25 @@ func (o *oracle) bias(zone int, class string) float64 {
 	return o.Method.Share * math.Log(1+o.weights[zone][class])
 }
 
-func (o *oracle) learn(label string, r *tokenize.Reading) {
+// learn returns the weight that it added for the label.
+func (o *oracle) learn(label string, r *tokenize.Reading, progress float64) (added float64) {
 	m, k, features := o.Method, float64(len(o.classes)), r.Features
 	temper := math.Pow((float64(o.learned)/k+10)/1000, m.Growth)
 	var before [2]map[string]float64
 	for zone := range before {
 		before[zone] = o.probabilities(func(c string) float64 {
-			return o.bias(zone, c) + temper*(o.evidence(zone, c, r)+m.Joint*o.evidence(1-zone, c, r))
+			score := o.bias(zone, c) + temper*(o.evidence(zone, c, r)+m.Joint*o.evidence(1-zone, c, r))
+			if c == label {
+				return score - m.Margin
+			}
+			return score
 		})
 	}
-	o.learned++
 	for zone, all := range before {
 		p, e := all[label], m.Noise
 		_, length := o.times(zone, r)
-		w := (p*(1-e)/(p*(1-e)+(1-p)*e/(k-1)) - p) * math.Pow(300/(length+20), m.Length)
+		length += m.Other * float64(len(features[1-zone]))
+		w := (p*(1-e)/(p*(1-e)+(1-p)*e/(k-1)) - p) * math.Pow(300/(length+20), m.Length) * (1 - m.Decay*progress)
 		add := func(c column, w float64) float64 {
 			if w < 0.01 || len(features[zone]) == 0 {
 				return 0
@@ -117,19 +123,47 @@ func (o *oracle) learn(label string, r *tokenize.Reading) {
 			}
 			return w
 		}
-		o.weights[zone][label] += add(column{label, false}, w)
+		own := add(column{label, false}, w)
+		o.weights[zone][label] += own
+		added += own
 		rivals := slices.DeleteFunc(slices.Clone(o.classes), func(c string) bool { return c == label })
 		slices.SortStableFunc(rivals, func(a, b string) int { return cmp.Compare(all[b], all[a]) })
-		for _, rival := range rivals[:min(4, len(rivals))] {
-			add(column{rival, true}, w*all[rival]/(1-p))
+		rivals = rivals[:min(m.Rivals, len(rivals))]
+		whole := 1 - p
+		if m.Balanced {
+			whole = 0
+			for _, rival := range rivals {
+				whole += all[rival]
+			}
+		}
+		for _, rival := range rivals {
+			add(column{rival, true}, w*all[rival]/whole)
+		}
+	}
+	return added
+}
+
+func (o *oracle) refit(docs []labelled, tokenizer *tokenize.Tokenizer) {
+	passes := 1
+	if o.Settings.Kind == string(classifier.Text) && len(o.classes) > 2 {
+		passes = 2
+	}
+	weights := make([]float64, len(docs))
+	for step := range passes * len(docs) {
+		i := step % len(docs)
+		o.learned = min(step, len(docs))
+		if step < len(docs) || weights[i] >= 0.8 {
+			weights[i] = o.learn(docs[i].label, testkit.Must(tokenizer.Read(docs[i].doc)), float64(step)/float64(passes*len(docs)))
 		}
 	}
 }
 
 func (o *oracle) classify(r *tokenize.Reading) map[string]float64 {
 	return o.probabilities(func(c string) float64 {
-		bound := o.Method.HeaderBound / 2
-		header := bound * math.Tanh(o.Method.HeaderWeight*o.evidence(store.Header, c, r)/bound)
+		header := o.Method.HeaderWeight * o.evidence(store.Header, c, r)
+		if bound := o.Method.HeaderBound / 2; bound > 0 {
+			header = bound * math.Tanh(header/bound)
+		}
 		score := o.Sharpness * (o.bias(store.Body, c) + o.evidence(store.Body, c, r) + header)
 		if c == o.classes[1] {
 			score += o.Shift
@@ -139,7 +173,7 @@ func (o *oracle) classify(r *tokenize.Reading) map[string]float64 {
 }
 
 func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
-	for kind, many := range map[tokenize.Kind]string{classifier.Mail: "a b c d e", classifier.Text: "a b c d e f"} {
+	for kind, many := range map[tokenize.Kind]string{classifier.Mail: "a b c d e", classifier.Text: "a b c d e f g"} {
 		for _, classes := range [][]string{{"a", "b"}, strings.Fields(many)} {
 			docs, tokenizer := some(8, classes...), testkit.Must(tokenize.New(tokenize.Settings{Kind: kind}))
 			m := trained(classifier.Settings{Kind: kind}, docs...)
@@ -151,9 +185,7 @@ func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
 				x, y := testkit.Must(tokenizer.Identity(a.doc)), testkit.Must(tokenizer.Identity(b.doc))
 				return bytes.Compare(x[:], y[:])
 			})
-			for _, d := range docs {
-				o.learn(d.label, testkit.Must(tokenizer.Read(d.doc)))
-			}
+			o.refit(docs, tokenizer)
 			for _, doc := range []classifier.Document{message("a", 1e6), message("b", 1e6), message("unseen", 1)} {
 				result := testkit.Must(m.Classify(doc))
 				for class, want := range o.classify(testkit.Must(tokenizer.Read(doc))) {
@@ -169,7 +201,7 @@ func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
 // These change with the constants, the features or the calibration. Models that
 // are stored keep the first, but the others need a new tokenize.Version.
 func TestTheDefaultScoresArePinned(t *testing.T) {
-	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.6689789} {
+	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.2693264} {
 		m := trained(classifier.Settings{Kind: kind}, some(30, ham, spam)...)
 		if got := testkit.Must(m.Classify(message(spam, 1e6))).LogOdds(); !near(got, want, 1e-6) {
 			t.Errorf("%s: got %.7f, want %.7f", kind, got, want)

@@ -19,7 +19,8 @@ type Prior struct {
 }
 
 // Uniform returns the Prior under which the classes that are given no other
-// are equally probable.
+// are equally probable. A model of text with over two classes goes half of the way,
+// in log odds: its rare classes would else take more documents than they get right.
 func Uniform() Prior { return Prior{uniform: true} }
 
 // logPriors returns each class's log prior.
@@ -46,10 +47,13 @@ func (s *scorer) logPriors(priors []Prior) ([]float64, error) {
 		logs[class], given = math.Log(p.Probability), given+p.Probability
 	}
 	weight := func(class int) float64 {
-		if uniform {
-			return 1
+		switch {
+		case !uniform:
+			return math.Exp(s.logPrior(class))
+		case len(logs) > 2:
+			return math.Exp(s.Method.Uneven * s.logPrior(class))
 		}
-		return math.Exp(s.logPrior(class))
+		return 1
 	}
 	rest := 0.0
 	for class := range logs {

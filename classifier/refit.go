@@ -134,19 +134,29 @@ func (f *refit) readingVersion() int {
 
 // start gives the learner a state with no documents.
 func (f *refit) start() {
-	const bytesPerNewFeature, bytesPerRow = 48, 64 // which saves growing the counts often
-	size, sequence := 0, f.old.Sequence
-	for _, m := range f.members {
-		size, sequence = size+m.size(), max(sequence, m.Sequence)
-	}
-	version, method := f.readingVersion(), f.old.Method
+	version, method, settings := f.readingVersion(), f.old.Method, settingsOf(f.old.Settings)
 	if version == tokenize.Version {
-		method = methodFor(settingsOf(f.old.Settings))
+		if settings.Smoothing == 0 && f.base == nil && len(f.classes) > 1 {
+			settings.Smoothing = f.chooseSmoothing()
+		}
+		method = methodFor(settings)
 	}
-	own := store.NewState(f.old.Settings, method, f.classes, min(size/bytesPerNewFeature, f.old.Budget()/bytesPerRow))
-	own.Reading, own.Sequence, own.Refitted = version, sequence, sequence
+	own := f.emptyState(method, f.members)
+	own.Reading, own.Sequence = version, f.old.Sequence
+	for _, m := range f.members {
+		own.Sequence = max(own.Sequence, m.Sequence)
+	}
+	own.Refitted = own.Sequence
 	own.CopyNotes(f.old)
 	f.use(own, f.base)
+}
+
+// emptyState returns a state with room for the counts of some members.
+func (f *refit) emptyState(method store.Method, members []*member) *store.State {
+	const bytesPerNewFeature, bytesPerRow = 48, 64 // which saves growing the counts often
+	own := store.NewState(f.old.Settings, method, f.classes, min(readingSize(members)/bytesPerNewFeature, f.old.Budget()/bytesPerRow))
+	own.Reading = tokenize.Version
+	return own
 }
 
 // learnAll learns each member, calibrates, and renews the corrections. It reports
@@ -155,10 +165,10 @@ func (f *refit) learnAll() bool {
 	f.start()
 	var sample, fair calibration
 	// The later documents met a model most like the final one.
-	sampleFrom := max(len(f.members)/4, len(f.members)-calibrationSize)
+	sampleFrom, passes := max(len(f.members)/4, len(f.members)-calibrationSize), f.passes()
 	for i, m := range f.members {
 		reading := f.load(f.packed(m))
-		e := f.chooseWeights(&m.Record, reading)
+		e := f.chooseWeights(&m.Record, reading, float64(i)/float64(passes*len(f.members)))
 		if i >= sampleFrom && e != nil {
 			sample.add(f.scorer, e, int(m.Class))
 			if uint64(store.Prefix(m.Identity)) >= f.fairFrom {
@@ -171,6 +181,10 @@ func (f *refit) learnAll() bool {
 		}
 	}
 	f.sweep()
+	if passes > 1 {
+		f.review()
+	}
+	f.pruneTable()
 
 	// Where the cap has left only a small sample, the last fit is the best guess.
 	if f.fairFrom > 0 && len(f.last.Classes) == len(f.classes) {

@@ -10,10 +10,11 @@ import (
 // This file is the formula. For the default method it is
 //
 //	P(f | column) = (count + α) / (column's total + α × vocabulary)
-//	evidence(c)   = gain / (length + offset) × Σ [ln P(f | for c) − ln P(f | against c)]
+//	evidence(c)   = gain / (length + offset)^power × Σ [ln P(f | for c) − ln P(f | against c)]
 //	raw(c)        = bias(c) + the body's evidence + the header's, bounded
 //	score(c)      = sharpness × raw(c) + shift
 //
+// A text has its grams in place of a header, and they have no bound.
 // The sum is over a zone's known features, and the last line is the calibration.
 // The textbook's evidence is Σ ln P(f | c), and its bias the log prior.
 
@@ -35,6 +36,7 @@ type scorer struct {
 type evidence [store.Zones]struct {
 	of              []float64
 	features, known float64
+	others          float64 // what the other zone adds to its length
 }
 
 // weigh returns the evidence of what is learned of a document, which is valid
@@ -54,11 +56,13 @@ func (s *scorer) weighBody(features []store.Feature) []store.Cell {
 	return cells
 }
 
-// weighHeader fills in the header's evidence. Each of its traits counts as
-// several features, since one would be lost among hundreds.
+// weighHeader fills in the header's evidence, and comes before weighBody. Each of a
+// message's traits counts as several features, since one would be lost among hundreds.
 func (s *scorer) weighHeader(reading *store.Reading) {
 	features, weight := reading.Features[store.Header], s.Method.TraitWeight
 	e, cells := &s.evidence[store.Header], s.gather(&s.counts, features)
+	e.others = s.Method.Other * float64(len(reading.Features[store.Body]))
+	s.evidence[store.Body].others = s.Method.Other * float64(len(features))
 	plain := len(features) - reading.Traits
 	n, _ := slices.BinarySearch(cells, store.NewCell(plain, 0, 0))
 	traitSums, knownTraits := s.logLikelihoods(store.Header, cells[n:])
@@ -92,7 +96,7 @@ func (s *scorer) logLikelihoods(zone int, cells []store.Cell) (sums []float64, k
 	// Dividing through by α makes an absent count a factor of 1, so only the
 	// cells matter. They are multiplied, and the log is taken once.
 	const maxProduct = 1e280
-	perAlpha := 1 / (s.Settings.Smoothing * s.Method.Zones[zone].Smoothing * s.Method.Unit)
+	perAlpha := 1 / s.Alpha(zone)
 	s.sums = slices.Grow(s.sums[:0], s.Width())[:s.Width()]
 	sums, products := s.sums, &s.products
 	for column := range sums {
@@ -144,7 +148,8 @@ func (s *scorer) scale(zone int, features, known float64) float64 {
 		return 1
 	}
 	z := s.Method.Zones[zone]
-	scale := z.Gain / (known + s.Method.Unknown*(features-known) + z.Offset)
+	length := known + s.Method.Unknown*(features-known) + s.evidence[zone].others
+	scale := z.Gain / math.Pow(length+z.Offset, 1-s.Method.Slack)
 	if s.paired { // each difference is taken twice, once for each class
 		return scale / 2
 	}
@@ -154,6 +159,9 @@ func (s *scorer) scale(zone int, features, known float64) float64 {
 // bounded weighs a header's evidence, so that no header can outvote a clear body.
 func (s *scorer) bounded(evidence float64) float64 {
 	half := s.Method.HeaderBound / 2
+	if half == 0 {
+		return evidence * s.Method.HeaderWeight
+	}
 	return half * math.Tanh(evidence*s.Method.HeaderWeight/half)
 }
 
@@ -191,8 +199,12 @@ func logSumExp(scores []float64, skip int) float64 {
 
 // normalise turns scores into probabilities.
 func normalise(scores []float64) {
-	total := logSumExp(scores, -1)
+	top, total := slices.Max(scores), 0.0
 	for i, x := range scores {
-		scores[i] = math.Exp(x - total)
+		scores[i] = math.Exp(x - top)
+		total += scores[i]
+	}
+	for i := range scores {
+		scores[i] /= total
 	}
 }

@@ -49,7 +49,7 @@ type Settings struct {
 	Method   string        // Default or Textbook
 	Language string        // in which words are stemmed; none by default
 
-	// Smoothing is added to every count.
+	// Smoothing is added to every count. By default a model of text chooses its own.
 	Smoothing float64
 
 	// The verdict is Spam from this probability of spam up, and Ham up to this
@@ -95,7 +95,7 @@ func (s Settings) Validate() error {
 	switch {
 	case s.Method != Default && s.Method != Textbook:
 		return fmt.Errorf("unknown method %q: use %s or %s", s.Method, Default, Textbook)
-	case !(s.Smoothing >= minSmoothing && s.Smoothing <= maxSmoothing):
+	case s.Smoothing != defaultSmoothing(s) && !(s.Smoothing >= minSmoothing && s.Smoothing <= maxSmoothing):
 		return fmt.Errorf("the smoothing is %v: it must be from %v to %v", s.Smoothing, minSmoothing, maxSmoothing)
 	case !isProbability(s.SpamCutoff) || !isProbability(s.HamCutoff) || s.MinProbability != 0 && !isProbability(s.MinProbability):
 		return errors.New("a cutoff is a probability: it must lie between 0 and 1, such as 0.99")

@@ -124,7 +124,7 @@ func (t *training) isSlight() bool {
 		slight = slight && found && m.Presumed && m.spillSize == 0 && !t.dueForRefit(class, nil)
 	}
 	for _, r := range t.edit.removed {
-		slight = slight && own.Class(r).Documents > changes && r.Reading == int32(own.Reading)
+		slight = slight && own.Class(r).Documents > changes && r.Reading == int32(own.Reading) && own.CanSubtract(r)
 	}
 	return slight
 }

@@ -2,9 +2,9 @@ package classifier_test
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
-	"math"
 	"testing"
 
 	"github.com/chaff/chaff/classifier"

@@ -1,7 +1,6 @@
 package classifier
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 
 const (
 	minWeight = 0.01 // less is not added
-	maxRivals = 4    // classes that one document counts against
 
 	// A zone's weight falls with (its features + lengthOffset) / typicalLength.
 	typicalLength = 300
@@ -44,8 +42,8 @@ func (l *learner) load(packed []byte) *store.Reading {
 }
 
 // chooseWeights fills in a document's weights, and returns its evidence under the
-// default method.
-func (l *learner) chooseWeights(r *store.Record, reading *store.Reading) (e *evidence) {
+// default method. Progress is the share of a refit that is done.
+func (l *learner) chooseWeights(r *store.Record, reading *store.Reading, progress float64) (e *evidence) {
 	l.use(l.own, l.base)
 	if !l.IsTextbook() {
 		e = l.weigh(reading)
@@ -57,7 +55,7 @@ func (l *learner) chooseWeights(r *store.Record, reading *store.Reading) (e *evi
 		case l.IsTextbook():
 			r.Weights[zone] = []store.Cell{store.NewCell(0, int(r.Class), 1)}
 		default:
-			r.Weights[zone] = l.weights(r, zone, e)
+			r.Weights[zone] = l.weights(r, zone, e, 1-l.Method.Decay*progress)
 		}
 	}
 	return e
@@ -80,7 +78,7 @@ func (l *learner) add(r *store.Record, reading *store.Reading, sign int32) {
 // surprise for its class, and against each close rival that rival's part in it.
 // Each zone is judged mostly alone, or an easy header would keep the body from
 // being learned.
-func (l *learner) weights(r *store.Record, zone int, e *evidence) []store.Cell {
+func (l *learner) weights(r *store.Record, zone int, e *evidence, rate float64) []store.Cell {
 	m, classes := &l.Method, len(l.Classes)
 	if classes < 2 {
 		return nil
@@ -92,13 +90,14 @@ func (l *learner) weights(r *store.Record, zone int, e *evidence) []store.Cell {
 	for c := range classes {
 		l.p = append(l.p, l.bias(zone, c)+temper*(e[zone].of[c]+m.Joint*e[1-zone].of[c]))
 	}
+	l.p[r.Class] -= m.Margin
 	normalise(l.p)
 	noise := m.Noise
 	// A correction is sure of the message, but not that its sender is to blame.
 	if r.Corrections > 0 && zone == store.Body {
 		noise = 0
 	}
-	weight := surprise(l.p[r.Class], noise, classes) * l.lengthFactor(e[zone].features)
+	weight := rate * surprise(l.p[r.Class], noise, classes) * l.lengthFactor(e[zone].features+e[zone].others)
 	if weight < minWeight {
 		return nil
 	}
@@ -129,22 +128,35 @@ func (l *learner) spread(weight float64, class int, p []float64) []store.Cell {
 	if len(p) <= 2 {
 		return []store.Cell{cell(class, weight)}
 	}
-	l.rivals = l.rivals[:0]
-	all := 0.0
+	rivals, all := l.likeliest(p, class), 0.0
 	for c := range p {
-		if c != class {
-			l.rivals, all = append(l.rivals, c), all+p[c]
+		if c != class && (!l.Method.Balanced || slices.Contains(rivals, c)) {
+			all += p[c]
 		}
 	}
-	slices.SortStableFunc(l.rivals, func(a, b int) int { return cmp.Compare(p[b], p[a]) })
-	cells := append(make([]store.Cell, 0, 1+maxRivals), cell(class, weight))
-	for _, c := range l.rivals[:min(len(l.rivals), maxRivals)] {
+	cells := append(make([]store.Cell, 0, 1+len(rivals)), cell(class, weight))
+	for _, c := range rivals {
 		if against := weight * p[c] / all; against >= minWeight {
 			cells = append(cells, cell(len(p)+c, against))
 		}
 	}
 	slices.Sort(cells)
 	return cells
+}
+
+// likeliest returns the rivals of a class, which are valid until the next call.
+func (l *learner) likeliest(p []float64, class int) []int {
+	l.rivals = l.rivals[:0]
+	for c := range p {
+		place := len(l.rivals)
+		for place > 0 && p[c] > p[l.rivals[place-1]] {
+			place--
+		}
+		if c != class && place < l.Method.Rivals {
+			l.rivals = slices.Insert(l.rivals[:min(len(l.rivals), l.Method.Rivals-1)], place, c)
+		}
+	}
+	return l.rivals
 }
 
 // reinforce adds up to the extra weight of some corrections, until the document's

@@ -82,6 +82,7 @@ type Run struct {
 	learned, scored *Set              // under Model, the same documents
 	sequence        []int             // Online: the order of the rows
 	model           *classifier.Model // the last, or that of one fold
+	smoothing       float64           // Tune: that of the model
 }
 
 func newRun(setup Setup, learned, scored *Set, known []string) *Run {

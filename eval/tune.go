@@ -61,7 +61,7 @@ type Candidate struct {
 }
 
 // Tune runs the online protocol with a few choices of settings: those given,
-// less and more smoothing, stemming if the documents are in a language that has
+// less and more smoothing unless the model chooses its own, stemming if the documents are in a language that has
 // a stemmer, and the textbook method. It takes the first of them that the best
 // does not beat by a Bayes factor of 3, and then picks the spam cutoff.
 //
@@ -87,7 +87,7 @@ func Tune(docs iter.Seq2[corpus.Document, error], opts TuneOptions) (*Tuning, er
 	t := new(Tuning)
 	for i, run := range runs {
 		t.Candidates = append(t.Candidates, Candidate{
-			Name: names[i], Method: run.Method, Language: run.Language, Smoothing: sets[i].settings.Smoothing,
+			Name: names[i], Method: run.Method, Language: run.Language, Smoothing: run.smoothing,
 			LogEvidence: run.logEvidence(), Accuracy: 1 - errorRate(run.Scores).Rate,
 		})
 	}
@@ -112,8 +112,9 @@ func choicesFrom(given classifier.Settings, language string) (names []string, ch
 		names, choices = append(names, name), append(choices, settings)
 	}
 	vary("as is", func(*classifier.Settings) {})
-	if given.Smoothing == 0 {
-		start, _ := given.Amend(classifier.Settings{}) // fills in the defaults of settings that were accepted
+	start, _ := given.Amend(classifier.Settings{}) // fills in the defaults of settings that were accepted
+	choosesItsOwn := start.Smoothing == 0
+	if given.Smoothing == 0 && !choosesItsOwn {
 		vary("less smoothing", func(s *classifier.Settings) { s.Smoothing = rounded(start.Smoothing/smoothingStep, math.Round) })
 		vary("more smoothing", func(s *classifier.Settings) { s.Smoothing = rounded(start.Smoothing*smoothingStep, math.Round) })
 	}
@@ -143,7 +144,7 @@ func runAll(sets []*Set, seed uint64) ([]*Run, error) {
 	runs := make([]*Run, len(sets))
 	return runs, sets[0].forEachModel(len(sets), func(i int) (err error) {
 		if runs[i], err = sets[i].Online(order, seed); err == nil {
-			runs[i].model = nil // only its scores are needed
+			runs[i].smoothing, runs[i].model = runs[i].model.Info().Smoothing, nil // which frees its memory
 		}
 		return err
 	})

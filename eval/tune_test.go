@@ -31,14 +31,14 @@ func TestOccamsRazor(t *testing.T) {
 func TestEvidenceIsTheOnlineLogLikelihood(t *testing.T) {
 	docs := table(150, 0.3, "a", "b", "c")
 	tuning := testkit.Must(Tune(each(docs), TuneOptions{Settings: asText()}))
-	if len(tuning.Candidates) != 4 || tuning.Cutoff != nil {
+	if len(tuning.Candidates) != 2 || tuning.Cutoff != nil {
 		t.Fatalf("got %+v", tuning)
 	}
 	for _, c := range tuning.Candidates {
-		settings := classifier.Settings{Kind: tokenize.Text, Method: c.Method, Smoothing: c.Smoothing}
+		settings := classifier.Settings{Kind: tokenize.Text, Method: c.Method}
 		m := testkit.Must(testkit.Must(testkit.Must(Read(each(docs), settings)).Online("", 0)).Metrics())
 		near(t, "the evidence for "+c.Name, c.LogEvidence, -150*m.LogLoss, 1e-9)
-		if info := tuning.Model.Info(); c.Chosen && (info.Settings.Method != c.Method || info.Settings.Smoothing != c.Smoothing || info.Documents["a"] != 50) {
+		if info := tuning.Model.Info(); c.Chosen && (info.Settings.Method != c.Method || info.Smoothing != c.Smoothing || info.Documents["a"] != 50) {
 			t.Errorf("%+v was chosen, but the model is %+v", c, info)
 		}
 	}

@@ -26,11 +26,15 @@ func decode(data []byte, thorough bool) (*classifier.Model, error) {
 
 // Write writes a whole model. Neither it nor Export includes a base.
 func Write(w io.Writer, m *classifier.Model) error {
-	return store.Of(m).Encode(w, store.Status{}, false)
+	return store.Of(m).Encode(w, store.Status{})
 }
 
 // Export writes a model's counts alone. The result classifies as the model
 // does, is several times smaller, and cannot learn.
 func Export(w io.Writer, m *classifier.Model) error {
-	return store.Of(m).Encode(w, store.Status{}, true)
+	export, _, err := m.Export(0)
+	if err != nil {
+		return err
+	}
+	return Write(w, export)
 }

@@ -10,6 +10,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
@@ -155,5 +157,26 @@ func TestAModelIsScoredByItsOwnConstants(t *testing.T) {
 	after := testkit.Must(testkit.Must(models.Decode(data)).Explain(document(1e6))).Contributions[0]
 	if after.Feature != before.Feature || math.Abs(after.LogOdds-2*before.LogOdds) > 1e-9 {
 		t.Errorf("got %v, want twice %v", after, before)
+	}
+}
+
+func TestFormat1TextCountsGramsOnlyOnceEveryClassHasThem(t *testing.T) {
+	file := released(t, "text")
+	hasGrams := func() bool {
+		return slices.ContainsFunc(testkit.Must(file.Explain(made("news", 1e6))).Contributions, func(c classifier.Contribution) bool {
+			return strings.HasPrefix(c.Feature, "[")
+		})
+	}
+	held := testkit.Must(file.Info()).Documents
+	for i, class := range slices.Sorted(maps.Keys(held)) {
+		var texts []string
+		for n := range 10 * held[class] {
+			texts = append(texts, string(testkit.Message(class, 1000+n)))
+		}
+		testkit.Must(file.TrainTexts(map[string][]string{class: texts}))
+		info, last := testkit.Must(file.Info()), i == len(held)-1
+		if hasGrams() != last || (info.Smoothing == 0.9) == last {
+			t.Errorf("after %s it has grams: %v, and the smoothing %v", class, hasGrams(), info.Smoothing)
+		}
 	}
 }

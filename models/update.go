@@ -45,7 +45,7 @@ func (f *File) Update(change func(*classifier.Model) error) error {
 	if record := stored.Appendix(); record != nil {
 		return appendTo(path, m.stat, record)
 	}
-	return f.explain(replace(path, m.stat, func(w io.Writer) error { return stored.Encode(w, stored.Status, false) }))
+	return f.explain(replace(path, m.stat, func(w io.Writer) error { return stored.Encode(w, stored.Status) }))
 }
 
 // Try is Update, except that nothing is saved and no writer is held up.

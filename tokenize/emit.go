@@ -24,6 +24,9 @@ type context struct {
 	// of numbers and the punctuation between them.
 	phrases  int
 	previous uint64 // the last word's hash, or 0
+
+	gramsLeft  int // how many more words also yield grams
+	gramsFound int
 }
 
 // word adds the features of a word whose folded form has the hash h. The word
@@ -38,6 +41,9 @@ func (t *Tokenizer) word(h uint64, word []byte) {
 		if word[0]-'0' < 10 {
 			t.number(word)
 		}
+	}
+	if t.gramsLeft > 0 {
+		t.addGrams(word)
 	}
 	if t.stems.language != "" {
 		h, word = t.stems.of(h, word)

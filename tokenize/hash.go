@@ -20,7 +20,7 @@ const FeatureBits = store.FeatureBits
 // A Zone is a part of a document whose features are counted apart.
 type Zone = int
 
-// The zones. A text has only a body.
+// The zones. A text has no header, and counts its grams there.
 const (
 	Body   Zone = store.Body
 	Header Zone = store.Header
@@ -67,4 +67,5 @@ const (
 	factKey
 	callerKey
 	shapeKey
+	gramKey
 )

@@ -3,6 +3,7 @@ package tokenize
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"testing"
 
 	"github.com/chaff/chaff/internal/testkit"
@@ -16,6 +17,9 @@ func TestFeaturesArePinned(t *testing.T) {
 		"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa</a>\n--b--\n"
 	_, names, err := testkit.Must(New(mailSettings)).Describe(Document{Data: []byte(message), Features: []string{"product:router"}})
 	testkit.Check(t, err)
+	_, ofText, err := testkit.Must(New(text)).Describe(Document{Data: []byte("free")})
+	testkit.Check(t, err)
+	maps.Copy(names, ofText)
 	got := map[string]Feature{}
 	for f, name := range names {
 		got[name] = f
@@ -26,6 +30,7 @@ func TestFeaturesArePinned(t *testing.T) {
 		"4-digit number":              0x77417052a4,
 		"\"FREE!!\"":                  0x377d77e548,
 		"\"shop.example/x\"":          0xdb397a412c,
+		"[ fre]":                      0x9abdfeb86b,
 		"extraordinary":               0x94d1260b44,
 		"extra…":                      0xd6322e7b9a,
 		"field Subject after From":    0x1dbfc632db,

@@ -60,7 +60,8 @@ type Reading struct {
 
 	// The body's first Opening features are in the order in which a reader meets
 	// them, and its last Doubtful ones are only in text that may go unseen. The
-	// header's last Traits ones are facts about the whole, which Version 1 lacked.
+	// header's last Traits ones are facts about a whole message, or the grams of a text.
+	// Version 1 lacked those.
 	Opening, Doubtful, Traits int
 
 	// Hashes of the From address, unless that is in doubt, and of the Message-ID
@@ -78,6 +79,7 @@ type Tokenizer struct {
 	settings Settings
 	reading  Reading
 	found    Features           // so far
+	grams    []Feature          // of a text, with repeats
 	names    map[Feature]string // not nil while describing
 
 	// What scan is reading.
@@ -108,7 +110,7 @@ type Tokenizer struct {
 	seen   []Feature // the table of distinct
 	salt   uint64
 
-	padded, value, lower, clean, spare, folded, links, turned []byte
+	padded, value, lower, clean, spare, folded, links, turned, spaced []byte
 }
 
 // Validate says what is wrong with the settings, if anything.
@@ -176,7 +178,6 @@ func (t *Tokenizer) read(doc Document) error {
 		t.phrasesLeft = mailPhrases
 		err = t.readMail(doc)
 	} else {
-		t.phrasesLeft = maxText
 		err = t.readText(doc)
 	}
 	if err != nil {
@@ -197,6 +198,7 @@ func (t *Tokenizer) finish(own []string) {
 	text := t.found[Body][:min(len(t.found[Body]), t.textEnd)]
 	plain := len(t.found[Header])
 	t.addTraits(text)
+	t.found[Header] = append(t.found[Header], t.grams...)
 	for i, fact := range [...]string{"too deep", "too many parts", "header too large", "text too large"} {
 		if t.excess>>i&1 != 0 {
 			t.addFact(fact)
@@ -236,7 +238,8 @@ func (t *Tokenizer) readText(doc Document) error {
 	var in mail.Input
 	in.Reset(doc.Data, doc.Large)
 	text, _ := in.Peek()
-	t.readBody(t.plainly(text))
+	t.scan(t.allowSure(t.plainly(text)), style{context: context{phrases: maxText, gramsLeft: gramWords}})
+	t.grams = t.grams[:t.gramsFound]
 	return in.Err()
 }
 

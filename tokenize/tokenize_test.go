@@ -62,7 +62,8 @@ func wantFeatures(t *testing.T, s Settings, document string, want ...string) {
 }
 
 func TestFeaturesOfAText(t *testing.T) {
-	want := []string{"!", `"FREE!"`, "5-digit number", "80086", "calli…", "calling", "calling 80086", "free", "free calling"}
+	want := []string{"!", `"FREE!"`, "5-digit number", "80086", "calli…", "calling", "calling 80086", "free", "free calling",
+		"[ fre]", "[free]", "[ree ]", "[ cal]", "[call]", "[alli]", "[llin]", "[ling]", "[ing ]", "[ 800]", "[8008]", "[0086]", "[086 ]"}
 	slices.Sort(want)
 	if got := names(text, "FREE! calling 80086"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -241,4 +242,12 @@ func FuzzFeatures(f *testing.F) {
 		}
 		_ = new(store.Reading).Unpack(data) // must not panic
 	})
+}
+
+func TestOnlyTheFirstWordsOfATextHaveGrams(t *testing.T) {
+	got := names(text, "Діти "+strings.Repeat("a, ", gramWords-2)+"last beyond")
+	got = slices.DeleteFunc(got, func(name string) bool { return name[0] != '[' })
+	if want := []string{"[ las]", "[ діт]", "[ast ]", "[last]", "[діти]", "[іти ]"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

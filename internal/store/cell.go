@@ -35,8 +35,8 @@ func (c Cell) Count() int32 { return int32(c) }
 type matrix interface {
 	// Gather appends the cells of features to dst.
 	Gather(dst []Cell, features []Feature) []Cell
-	// Each calls visit with all the cells, at position 0, perhaps several times
-	// for one feature. They are valid only during the call.
+	// Each calls visit with the cells of each feature that has any, at position 0.
+	// They are valid only during the call.
 	Each(visit func(f Feature, cells []Cell))
 	// Cells returns the number of counts that are not zero.
 	Cells() int

@@ -10,7 +10,8 @@ import (
 // sections, in a time that does not depend on their size.
 func (s *State) plausible() bool {
 	l := &s.image.ledger
-	ok := s.image.table.plausible() && s.Method.plausible() && inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant && s.Caution >= 0 && s.Caution < maxConstant &&
+	ok := s.image.table.plausible() && s.Method.plausible() && s.Smoothing() >= 1.0/maxConstant && s.Smoothing() <= maxConstant &&
+		inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant && s.Caution >= 0 && s.Caution < maxConstant &&
 		l.records <= l.data.Len()/indexEntrySize && l.tombstones <= l.data.Len()/tombstoneSize &&
 		l.notes <= l.data.Len()/noteSize && s.Extent.Notes <= math.MaxInt32 &&
 		s.RecordsSize >= 0 && int64(s.RecordsSize) <= int64(l.data.Len())+s.Settings.MaxSize
@@ -30,11 +31,11 @@ const maxConstant = 1000
 func inRange(x float64) bool { return x >= 1.0/maxConstant && x < maxConstant }
 
 func (m *Method) plausible() bool {
-	ok := inRange(m.Unit) && inRange(m.HeaderBound) && inRange(m.Sharpness) && inRange(m.HeaderWeight) && inRange(m.ViewMargin)
-	for _, x := range [...]float64{m.TraitWeight, m.SenderCredit} {
+	ok := inRange(m.Unit) && (m.HeaderBound == 0 || inRange(m.HeaderBound)) && inRange(m.Sharpness) && inRange(m.HeaderWeight) && inRange(m.ViewMargin)
+	for _, x := range [...]float64{m.TraitWeight, m.SenderCredit, m.Margin} {
 		ok = ok && x >= 0 && x < maxConstant
 	}
-	for _, share := range [...]float64{m.Unknown, m.Share, m.Noise, m.Joint, m.Growth, m.Length, m.Outliers} {
+	for _, share := range [...]float64{m.Unknown, m.Other, m.Share, m.Uneven, m.Noise, m.Joint, m.Growth, m.Length, m.Outliers, m.Slack, m.Decay} {
 		ok = ok && share >= 0 && share <= 1
 	}
 	for _, z := range m.Zones {
@@ -50,7 +51,7 @@ func (s *State) Verify() {
 }
 
 // Check is Verify, and also checks that the counts are the sum of the
-// documents' weights.
+// documents' weights or, if they were pruned, that none exceeds that sum.
 func (s *State) Check() {
 	s.Verify()
 	if s.Exported {
@@ -78,14 +79,14 @@ func (s *State) Check() {
 // sameCounts compares s with a state that has its counts in changes alone,
 // which it uses up.
 func (s *State) sameCounts(sum *State) bool {
-	same := s.Extent == sum.Extent && s.RecordsSize == sum.RecordsSize &&
+	same := (s.Extent == sum.Extent || s.Pruned) && s.RecordsSize == sum.RecordsSize &&
 		slices.EqualFunc(s.Columns[:], sum.Columns[:], slices.Equal) &&
 		slices.EqualFunc(s.Classes, sum.Classes, func(a, b Class) bool {
 			a.AtRefit = 0
 			return a == b
 		})
 	subtract := func(f Feature, cells []Cell) {
-		if cells[len(cells)-1].Column() >= s.Width() {
+		if slices.ContainsFunc(cells, func(c Cell) bool { return c.Column() >= s.Width() }) {
 			Fail("a count belongs to no class")
 		}
 		sum.changes.Add([]Feature{f}, cells, -1)
@@ -94,5 +95,8 @@ func (s *State) sameCounts(sum *State) bool {
 	if s.changes != nil {
 		s.changes.Each(subtract)
 	}
-	return same && sum.changes.Cells() == 0
+	sum.changes.Each(func(_ Feature, lacking []Cell) {
+		same = same && s.Pruned && !slices.ContainsFunc(lacking, func(c Cell) bool { return c.Count() < 0 })
+	})
+	return same
 }

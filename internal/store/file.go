@@ -71,8 +71,8 @@ func Decode(data []byte, thorough bool) (m *Model, err error) {
 	return m, nil
 }
 
-// Encode writes the model as an image with no log. An export has no documents or notes.
-func (m *Model) Encode(w io.Writer, status Status, export bool) (err error) {
+// Encode writes the model as an image with no log.
+func (m *Model) Encode(w io.Writer, status Status) (err error) {
 	defer recoverDamage(catchFaults(), &err)
 	var s *State
 	if err := m.Read(func(now *State) error {
@@ -85,9 +85,6 @@ func (m *Model) Encode(w io.Writer, status Status, export bool) (err error) {
 		return err
 	}
 	h := header{format: formatName, version: Version, Head: s.Head, status: status, image: *s.image}
-	if export {
-		h.Exported, h.ledger, h.RecordsSize, h.Extent.Notes = true, ledger{}, 0, 0
-	}
 	return h.write(w)
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -28,13 +29,17 @@ const Textbook = "textbook"
 // A Method holds the constants that score and learn. A model carries its own,
 // so that its counts keep their meaning when the defaults change.
 type Method struct {
-	Unit    float64 // the stored count that stands for 1
-	Zones   [Zones]ZoneMethod
-	Unknown float64 // how much an unknown feature counts towards a zone's length
-	Share   float64 // weight in a score of the log of a class's share of weights
+	Unit      float64 // the stored count that stands for 1
+	Smoothing float64 // unless the Settings have one
+	Zones     [Zones]ZoneMethod
+	Slack     float64 // by how much the power of a zone's length falls short of 1
+	Unknown   float64 // how much an unknown feature counts towards a zone's length
+	Other     float64 // and how much a feature of the other zone does
+	Share     float64 // weight in a score of the log of a class's share of weights
+	Uneven    float64 // the power of its share that a uniform prior leaves each of over two classes
 
 	HeaderWeight float64 // of the header's evidence in a score
-	HeaderBound  float64 // the most log odds that it can give, before Sharpness
+	HeaderBound  float64 // the most log odds that it can give, before Sharpness; 0 for no bound
 
 	ViewMargin float64 // the log odds that a part of a message gives up against the whole
 
@@ -47,12 +52,16 @@ type Method struct {
 	Joint     float64 // how much of the other zone's evidence a zone learns against
 	Growth    float64 // how fast learning turns from counting to discriminating
 	Length    float64 // the power of its length by which a document's weight falls
+	Margin    float64 // taken off the score of a document's class, so that a narrow win surprises
+	Decay     float64 // the share of their weight that the last documents of a refit lose
+	Rivals    int     // classes that one document counts against
+	Balanced  bool    // they share all of its weight, and not just their part
 	Sharpness float64 // before there is data to fit it
 	Outliers  float64 // the share of labels that calibration disregards
-	Shifts    bool    // calibration also fits a Shift, since Share is too small to be the prior
+	Shifts    bool    // calibration also fits a Shift, since Share is not quite the prior
 }
 
-// A ZoneMethod scales a zone's sum by Gain/(length+Offset), and multiplies its
+// A ZoneMethod scales a zone's sum by Gain/(length+Offset)^(1-Slack), and multiplies its
 // smoothing.
 type ZoneMethod struct{ Gain, Offset, Smoothing float64 }
 
@@ -71,6 +80,10 @@ type Summary struct {
 	// picked none for being easy whose identity's Prefix is FairFrom or more.
 	Dropped  int
 	FairFrom uint64
+
+	// Pruned reports that the table lacks some counts of the documents up to Refitted.
+	// The columns' totals and the vocabulary still include them.
+	Pruned bool
 
 	// Scores are multiplied by Sharpness, and with two classes Shift is added
 	// to the second's.
@@ -137,6 +150,14 @@ type Extent struct {
 
 // IsTextbook reports whether the model counts by the textbook method.
 func (h *Head) IsTextbook() bool { return h.Settings.Method == Textbook }
+
+// Smoothing returns the smoothing in use.
+func (h *Head) Smoothing() float64 { return cmp.Or(h.Settings.Smoothing, h.Method.Smoothing) }
+
+// Alpha returns what is added to each stored count of a zone.
+func (h *Head) Alpha(zone int) float64 {
+	return h.Smoothing() * h.Method.Zones[zone].Smoothing * h.Method.Unit
+}
 
 // Width returns the number of columns. With two classes, the column against one
 // is the column for the other.

@@ -24,7 +24,10 @@ func (h *Head) migrate() {
 	case h.Settings.Kind == "text":
 		h.Method = Method{
 			Unit: 256, Zones: [Zones]ZoneMethod{{16.5, 25, 1}, {16.5, 25, 1}}, Share: 0.8,
-			Growth: 0.35, Length: 1.0 / 3, Sharpness: 1.5, Outliers: 0.02,
+			Growth: 0.35, Length: 1.0 / 3, Sharpness: 1.5, Outliers: 0.02, Smoothing: 0.9,
+		}
+		if h.Settings.Smoothing == h.Method.Smoothing { // the default, which retraining may replace
+			h.Settings.Smoothing = 0
 		}
 	default:
 		h.Method = Method{
@@ -33,6 +36,7 @@ func (h *Head) migrate() {
 		}
 	}
 	h.Method.HeaderWeight, h.Method.HeaderBound, h.Method.ViewMargin, h.Method.SenderCredit = 0.55, 2.7, 1.5, 4.6
+	h.Method.Rivals = 4
 }
 
 // ContentSize is how much of an identity a caller's own features leave alone.

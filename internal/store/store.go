@@ -30,7 +30,8 @@
 //
 // Column c counts for class c. With the default method and K > 2 classes,
 // column K+c counts against it. The table is the sum, over all documents, of
-// each weight added to each feature that Reading.Counted gives for its zone.
+// each weight added to each feature that Reading.Counted gives for its zone,
+// less some counts if the summary says that it is pruned.
 //
 // A feature has 40 bits, and its top bucket_bits choose its bucket. The section
 // starts with 2^bucket_bits+1 indexes of 32 bits: bucket b has the entries from
@@ -57,7 +58,7 @@
 // A packed Reading is two lists of features, for the body and the header; a byte
 // of flags; the body's opening and then its doubtful features, each as lists of
 // Stretch features and an empty list; and three lists that reading 2 added: the
-// header's traits, the sender's Hash, and the Hash of the Message-ID that it
+// header's traits or a text's grams, the sender's Hash, and the Hash of the Message-ID that it
 // answers. Whatever is absent from its end is empty, so it grows by adding lists.
 //
 // A list is in the code of Elias and Fano, at little over four

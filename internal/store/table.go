@@ -128,24 +128,32 @@ func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 // Each implements matrix. The order is ascending.
 func (t *table) Each(visit func(f Feature, cells []Cell)) {
 	t.data.All()
-	cell := make([]Cell, 1)
+	var row []Cell
+	var last Feature
 	for bucket := range 1 << t.bucketBits {
 		for b := t.bucket(bucket); len(b) >= entrySize; b = b[entrySize:] {
 			e := binary.LittleEndian.Uint64(b)
-			cell[0] = Cell(e & (1<<(32+t.columnBits) - 1))
-			visit(uint64(bucket)<<t.restBits()|e>>(32+t.columnBits), cell)
+			f := uint64(bucket)<<t.restBits() | e>>(32+t.columnBits)
+			if f != last && len(row) > 0 {
+				visit(last, row)
+				row = row[:0]
+			}
+			last, row = f, append(row, Cell(e&(1<<(32+t.columnBits)-1)))
 		}
+	}
+	if len(row) > 0 {
+		visit(last, row)
 	}
 }
 
 // count implements matrix.
 func (t *table) count(buckets []uint32, shift uint) {
 	total := 0
-	t.Each(func(f Feature, _ []Cell) {
-		total++
+	t.Each(func(f Feature, row []Cell) {
+		total += len(row)
 		if total > t.Cells() {
 			Fail("its table's buckets overlap")
 		}
-		buckets[f>>shift]++
+		buckets[f>>shift] += uint32(len(row))
 	})
 }

@@ -84,7 +84,11 @@ func infoLines(info models.Info) (lines []string) {
 	}
 	row("path", printable(info.Path))
 	row("format", format)
-	row("settings", fmt.Sprintf("kind %s, method %s, language %s, smoothing %.3g", s.Kind, s.Method, cmp.Or(s.Language, "none"), info.Smoothing))
+	smoothing := fmt.Sprintf("%.3g", info.Smoothing)
+	if s.Smoothing == 0 && !info.Outdated {
+		smoothing += " (its own choice)"
+	}
+	row("settings", fmt.Sprintf("kind %s, method %s, language %s, smoothing %s", s.Kind, s.Method, cmp.Or(s.Language, "none"), smoothing))
 	row("cutoffs", fmt.Sprintf("spam from %v, ham up to %v, other classes from %v", s.SpamCutoff, s.HamCutoff, info.MinProbability))
 	if names := textColumns(info); len(names) > 0 {
 		row("text columns", printable(strings.Join(names, ", ")))

@@ -24,13 +24,23 @@ func settingsFlags(s *classifier.Settings) []cli.Flag {
 		valueFlag("kind", "read documents as `KIND`, mail or text; by default text for tables, and mail if most begin with a header", word((*string)(&s.Kind))),
 		valueFlag("method", "count by `METHOD`: default, or textbook for multinomial naive Bayes", word(&s.Method)),
 		valueFlag("language", "stem words in `LANGUAGE`: "+strings.Join(tokenize.Languages(), ", "), word(&s.Language)),
+		valueFlag("smoothing", "add the number `N` to every count; by default a model of text chooses its own", func(value string) (err error) {
+			if s.Smoothing, err = strconv.ParseFloat(value, 64); err != nil || !(s.Smoothing > 0) {
+				return errors.New("give a number above 0, such as 2.5")
+			}
+			return nil
+		}),
 		valueFlag("spam-cutoff", "call a message spam from this probability `P` (default 0.99)", probabilityTo(&s.SpamCutoff)),
 		valueFlag("ham-cutoff", "call a message ham up to this probability `P` of spam (default 0.2)", probabilityTo(&s.HamCutoff)),
 		valueFlag("min-probability", "with other classes, be unsure below this probability `P` (default 0.5, or 0.6 for two classes)", probabilityTo(&s.MinProbability)),
-		valueFlag("max-size", "forget the least useful documents to keep the model within `SIZE` (default 256MB)", func(value string) (err error) {
-			s.MaxSize, err = parseSize(value)
-			return err
-		}),
+		valueFlag("max-size", "forget the least useful documents to keep the model within `SIZE` (default 256MB)", sizeTo(&s.MaxSize)),
+	}
+}
+
+func sizeTo(size *int64) setter {
+	return func(value string) (err error) {
+		*size, err = parseSize(value)
+		return err
 	}
 }
 
@@ -74,7 +84,7 @@ func parseSize(text string) (int64, error) {
 
 // priorFlag returns --prior, which adds to priors.
 func priorFlag(priors *[]classifier.Prior) cli.Flag {
-	return valueFlag("prior", "replace a class's base rate, as `CLASS=P` (repeatable), or make all equal with uniform", priorsTo(priors))
+	return valueFlag("prior", "replace a class's base rate, as `CLASS=P` (repeatable), or even them out with uniform", priorsTo(priors))
 }
 
 func priorsTo(priors *[]classifier.Prior) setter {

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -28,8 +27,9 @@ func tuneCommand() *cli.Command {
 		Usage:     "choose settings and a spam cutoff by their evidence, and write a new model",
 		UsageText: "chaff tune SOURCES --output PATH [--ham-loss RATE] [--json]",
 		Description: `SOURCES are as for train. A few settings are compared by how well they predict
-each label before learning it: less and more smoothing, stemming, and the textbook
-method. A change must win by a Bayes factor of 3. A setting that you give is kept.
+each label before learning it: less and more smoothing (a model of text chooses
+its own), stemming, and the textbook method. A change must win by a Bayes factor
+of 3. A setting that you give is kept.
 
 With a class named spam, the spam cutoff becomes the lowest that credibly loses
 less ham than --ham-loss. Showing 0.1% takes about 3,000 ham.
@@ -92,7 +92,7 @@ func (t *tuner) lines(tuning *eval.Tuning) []string {
 				outcome = fmt.Sprintf("Chose %s: the simplest within a Bayes factor of 3 of the best.", c.Name)
 			}
 		}
-		rows = append(rows, []string{c.Name, strconv.FormatFloat(c.Smoothing, 'f', -1, 64), c.Accuracy.String(), fmt.Sprintf("%.1f", c.LogEvidence), oddsText(c.LogBayesFactor), mark})
+		rows = append(rows, []string{c.Name, fmt.Sprintf("%.3g", c.Smoothing), c.Accuracy.String(), fmt.Sprintf("%.1f", c.LogEvidence), oddsText(c.LogBayesFactor), mark})
 	}
 	lines := slices.Concat(setupLines(tuning.Setup), columns("lr", rows), []string{"", outcome})
 	if c := tuning.Cutoff; c != nil {

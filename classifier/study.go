@@ -1,0 +1,96 @@
+package classifier
+
+import (
+	"github.com/chaff/chaff/internal/store"
+	"github.com/chaff/chaff/tokenize"
+)
+
+// This file has the extra passes that a refit of text makes: trials to choose its
+// smoothing, and a second pass. Each is bounded by the bytes of features that it
+// reads, so that they add little to a large refit.
+
+const (
+	trialSize  = 900_000   // some 2,500 sentences; half as many often chose wrongly
+	reviewSize = 6_000_000 // a larger set gains next to nothing from a second pass
+
+	smoothingStep = 3 // how many times more, and less, smoothing is tried
+	minLead       = 3 // in log evidence, for either to be taken: a Bayes factor of 20
+
+	// Less smoothing must also save this share of the loss. It flatters a small trial,
+	// and where labels are noisy it costs three times what it gains elsewhere.
+	minSaving = 0.05
+
+	minReviewed = 0.8 // a document with less weight in its two zones is easy by now
+)
+
+// chooseSmoothing tries more and less than the default, and returns the one that
+// clearly predicts the labels better. If neither does, the best lies between them.
+func (f *refit) chooseSmoothing() float64 {
+	const more, less = textSmoothing * smoothingStep, textSmoothing / smoothingStep
+	n := 0
+	for size := 0; n < len(f.members) && size < trialSize; n++ {
+		size += f.members[n].readingSize()
+	}
+	lossOfMore, lossOfLess := f.trial(more, f.members[:n]), f.trial(less, f.members[:n])
+	switch {
+	case lossOfMore < lossOfLess-minLead:
+		return more
+	case lossOfLess < (1-minSaving)*lossOfMore-minLead:
+		return less
+	}
+	return textSmoothing
+}
+
+// trial learns some members, and returns the loss of the scores that they had before.
+// Those rest on about a third of the counts that a finished model has, so the trial
+// uses a third of the smoothing.
+func (f *refit) trial(smoothing float64, members []*member) float64 {
+	f.use(f.emptyState(textMethod(smoothing/3), members), nil)
+	var sample calibration
+	for i, m := range members {
+		reading := f.load(f.packed(m))
+		e := f.chooseWeights(&m.Record, reading, float64(i)/float64(len(members)))
+		if i >= len(members)/4 {
+			sample.add(f.scorer, e, int(m.Class))
+		}
+		f.add(&m.Record, reading, 1)
+	}
+	sharpness, shift := sample.fit(&f.Method, f.Sharpness, 0)
+	return sample.loss(f.Method.Outliers, sharpness, shift)
+}
+
+// passes returns how often the members are learned. Two classes need only one.
+func (f *refit) passes() int {
+	if !f.isText() || len(f.classes) <= 2 || readingSize(f.members) > reviewSize {
+		return 1
+	}
+	return 2
+}
+
+// isText reports whether the learner counts text by this release's default method.
+func (l *learner) isText() bool {
+	return l.Settings.Kind == string(Text) && !l.IsTextbook() && l.own.Reading == tokenize.Version
+}
+
+// review is the second pass. A document adds to its weights by how much it still
+// surprises the model.
+func (f *refit) review() {
+	for i, m := range f.members {
+		if float64(m.weight()) < minReviewed*f.Method.Unit {
+			continue
+		}
+		more, reading := m.Record, f.load(f.packed(m))
+		f.chooseWeights(&more, reading, (1+float64(i)/float64(len(f.members)))/2)
+		f.own.AddWeights(&more, reading, 1)
+		for zone, weights := range more.Weights {
+			m.Weights[zone] = store.Merge(nil, m.Weights[zone], weights)
+		}
+	}
+}
+
+func readingSize(members []*member) (size int) {
+	for _, m := range members {
+		size += m.readingSize()
+	}
+	return size
+}
