@@ -15,7 +15,7 @@ func TestAccuracyAndCalibration(t *testing.T) {
 	testkit.Public(t, "")
 	limits := map[string]struct{ accuracy, calibration eval.Share }{
 		"20 Newsgroups": {0.868, 0.06}, "IMDb": {0.91, 0.03}, "Banking77": {0.915, 0.03}, "GoEmotions": {0.593, 0.09},
-		"GermEval": {0.748, 0.03}, "SMS": {0.987, 0.03}, "AG News": {0.87, 0.03}, "Review sentences": {0.78, 0.03},
+		"GermEval": {0.748, 0.03}, "SMS": {0.987, 0.03}, "AG News": {0.873, 0.03}, "Review sentences": {0.785, 0.03},
 		"SIB-200 Ukrainian": {0.71, 0.15}, "SIB-200 Chinese": {0.78, 0.15}, mailHalves.name: {0.99, 0.015},
 	}
 	test := func(s split, kind tokenize.Kind) {

@@ -145,15 +145,15 @@ func (o *oracle) learn(label string, r *tokenize.Reading, progress float64) (add
 
 func (o *oracle) refit(docs []labelled, tokenizer *tokenize.Tokenizer) {
 	passes := 1
-	if o.Settings.Kind == string(classifier.Text) && len(o.classes) > 2 {
-		passes = 2
+	if o.Settings.Kind == string(classifier.Text) {
+		passes = 4
 	}
 	weights := make([]float64, len(docs))
 	for step := range passes * len(docs) {
 		i := step % len(docs)
 		o.learned = min(step, len(docs))
 		if step < len(docs) || weights[i] >= 0.8 {
-			weights[i] = o.learn(docs[i].label, testkit.Must(tokenizer.Read(docs[i].doc)), float64(step)/float64(passes*len(docs)))
+			weights[i] += o.learn(docs[i].label, testkit.Must(tokenizer.Read(docs[i].doc)), float64(step)/float64(passes*len(docs)))
 		}
 	}
 }
@@ -201,7 +201,7 @@ func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
 // These change with the constants, the features or the calibration. Models that
 // are stored keep the first, but the others need a new tokenize.Version.
 func TestTheDefaultScoresArePinned(t *testing.T) {
-	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.2693264} {
+	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.9027146} {
 		m := trained(classifier.Settings{Kind: kind}, some(30, ham, spam)...)
 		if got := testkit.Must(m.Classify(message(spam, 1e6))).LogOdds(); !near(got, want, 1e-6) {
 			t.Errorf("%s: got %.7f, want %.7f", kind, got, want)

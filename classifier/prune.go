@@ -11,17 +11,17 @@ import (
 // and against a class. Pruning drops those that say least. The columns' totals stay, so
 // each count that is left means what it did.
 
-// minPruned is the size of table below which a refit never prunes it. It holds the
+// minPruned is the size of table to which a refit prunes, where the cap allows. It holds the
 // 1.5 million counts with which 20 Newsgroups does as well as with all 11 million.
 const minPruned = 16_000_000
 
 // pruneTable prunes the counts of text to half the size of its documents, if they
-// are larger than those, and reports whether it did. Mail has small tables, and a low
-// size cap is better met by dropping documents.
+// are larger than those, and reports whether it did. Under a low size cap it prunes
+// them to half of their room. Mail has small tables, which stay whole.
 func (f *refit) pruneTable() bool {
 	own, room := f.own, f.tableRoom()
 	size := min(max(minPruned, readingSize(f.members)/2), room/2)
-	if !f.isText() || f.base != nil || size < minPruned || own.TableSize() <= 2*size {
+	if !f.isText() || f.base != nil || own.TableSize() <= 2*size {
 		return false
 	}
 	prune(own, own.CellsWithin(size))

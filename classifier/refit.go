@@ -181,8 +181,8 @@ func (f *refit) learnAll() bool {
 		}
 	}
 	f.sweep()
-	if passes > 1 {
-		f.review()
+	for pass := 1; pass < passes; pass++ {
+		f.review(pass, passes)
 	}
 	f.pruneTable()
 

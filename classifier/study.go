@@ -6,12 +6,13 @@ import (
 )
 
 // This file has the extra passes that a refit of text makes: trials to choose its
-// smoothing, and a second pass. Each is bounded by the bytes of features that it
+// smoothing, and reviews of what it found hard. Each is bounded by the bytes of features that it
 // reads, so that they add little to a large refit.
 
 const (
 	trialSize  = 900_000   // some 2,500 sentences; half as many often chose wrongly
-	reviewSize = 6_000_000 // a larger set gains next to nothing from a second pass
+	reviewSize = 4_000_000 // for all further passes; a larger set gains next to nothing
+	maxPasses  = 4
 
 	smoothingStep = 3 // how many times more, and less, smoothing is tried
 	minLead       = 3 // in log evidence, for either to be taken: a Bayes factor of 20
@@ -59,12 +60,12 @@ func (f *refit) trial(smoothing float64, members []*member) float64 {
 	return sample.loss(f.Method.Outliers, sharpness, shift)
 }
 
-// passes returns how often the members are learned. Two classes need only one.
+// passes returns how often the members are learned.
 func (f *refit) passes() int {
-	if !f.isText() || len(f.classes) <= 2 || readingSize(f.members) > reviewSize {
+	if !f.isText() {
 		return 1
 	}
-	return 2
+	return min(maxPasses, 1+reviewSize/(1+readingSize(f.members)))
 }
 
 // isText reports whether the learner counts text by this release's default method.
@@ -72,15 +73,15 @@ func (l *learner) isText() bool {
 	return l.Settings.Kind == string(Text) && !l.IsTextbook() && l.own.Reading == tokenize.Version
 }
 
-// review is the second pass. A document adds to its weights by how much it still
+// review is a further pass. A document adds to its weights by how much it still
 // surprises the model.
-func (f *refit) review() {
+func (f *refit) review(pass, passes int) {
 	for i, m := range f.members {
 		if float64(m.weight()) < minReviewed*f.Method.Unit {
 			continue
 		}
 		more, reading := m.Record, f.load(f.packed(m))
-		f.chooseWeights(&more, reading, (1+float64(i)/float64(len(f.members)))/2)
+		f.chooseWeights(&more, reading, (float64(pass)+float64(i)/float64(len(f.members)))/float64(passes))
 		f.own.AddWeights(&more, reading, 1)
 		for zone, weights := range more.Weights {
 			m.Weights[zone] = store.Merge(nil, m.Weights[zone], weights)
