@@ -213,7 +213,7 @@ func TestReadingChangesNothingAndFetchesOnlyWhatIsNew(t *testing.T) {
 	}
 	for _, step := range []struct{ args, want string }{
 		{"train", "The model holds 41 ham, 40 spam"},
-		{"eval --folds 2", "81"},
+		{"eval", "Scored 81 documents with a model"},
 		{"report", "81 in all"},
 		{"corrections", ""},
 	} {
