@@ -42,7 +42,7 @@ func textMethod(smoothing float64) store.Method {
 	m.Share, m.Uneven = 1, 0.5
 	m.Joint, m.Growth, m.Length, m.Margin, m.Decay = 0.85, 0.2, 0.25, 0.6, 0.7
 	m.Rivals, m.Balanced = 5, true
-	m.Sharpness, m.Outliers, m.Shifts = 1.5, 0.02, true
+	m.Sharpness, m.Outliers, m.Shifts = 1, 0.02, true
 	return m
 }
 

@@ -201,7 +201,7 @@ func TestTheDefaultMethodEqualsNaiveCode(t *testing.T) {
 // These change with the constants, the features or the calibration. Models that
 // are stored keep the first, but the others need a new tokenize.Version.
 func TestTheDefaultScoresArePinned(t *testing.T) {
-	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.9027146} {
+	for kind, want := range map[tokenize.Kind]float64{classifier.Mail: 3.3917968, classifier.Text: 2.5416325} {
 		m := trained(classifier.Settings{Kind: kind}, some(30, ham, spam)...)
 		if got := testkit.Must(m.Classify(message(spam, 1e6))).LogOdds(); !near(got, want, 1e-6) {
 			t.Errorf("%s: got %.7f, want %.7f", kind, got, want)
