@@ -25,6 +25,16 @@ func load(path string) (docs []corpus.Document) {
 	return docs
 }
 
+// unlabelled reads the messages in some folders of the corpora.
+func unlabelled(folders ...string) (docs []corpus.Document) {
+	for _, folder := range folders {
+		for doc, err := range corpus.Read([]corpus.Source{{Path: public(folder)}}, corpus.Options{}) {
+			docs = append(docs, must(doc, err))
+		}
+	}
+	return docs
+}
+
 func only(label string, docs []corpus.Document) []corpus.Document {
 	return slices.DeleteFunc(slices.Clone(docs), func(d corpus.Document) bool { return d.Label != label })
 }

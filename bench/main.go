@@ -1,7 +1,7 @@
 // Command bench runs chaff beside its peers on the public corpora, and prints
 // the tables that the docs quote.
 //
-//	CHAFF_CORPORA=/path/to/corpora go run ./bench [accuracy] [text] [padding] [month] [speed] [scale] [imap] [load]
+//	CHAFF_CORPORA=/path/to/corpora go run ./bench [accuracy] [text] [padding] [month] [speed] [scale] [living] [imap] [load]
 //
 // It runs from the repository's root, and needs bogofilter and a python3 with
 // scikit-learn. With no argument it prints all the tables.
@@ -20,7 +20,7 @@ var sections = []struct {
 	run  func(*workshop)
 }{
 	{"accuracy", accuracy}, {"text", textTables}, {"padding", paddingTables}, {"month", month},
-	{"speed", speed}, {"scale", scale}, {"imap", imapSpeed}, {"load", underLoad},
+	{"speed", speed}, {"scale", scale}, {"living", living}, {"imap", imapSpeed}, {"load", underLoad},
 }
 
 func main() {

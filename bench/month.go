@@ -215,7 +215,7 @@ func (m *maildir) put(l *letter, folder string, read bool) {
 	switch {
 	case l.name == "":
 		m.count++
-		l.name = fmt.Sprintf("%06d.bench", m.count)
+		l.name = fmt.Sprintf("%d.%06d.bench", l.arrived.Unix(), m.count)
 		check(os.WriteFile(path(), l.data, 0o600))
 		check(os.Chtimes(path(), l.arrived, l.arrived))
 	case folder == nowhere:

@@ -91,11 +91,8 @@ func (t *track) bulk() {
 		t.always(t.chaff(append([]string{"classify", "-m", t.model}, folders...)...)),
 		t.always(peer(t.wordlist, "-T", "-b").from(t.write("files", files)))))
 
-	var recent []corpus.Document
-	for doc, err := range corpus.Read([]corpus.Source{{Path: public("recent-spam")}}, corpus.Options{}) {
-		recent = append(recent, must(doc, err))
-	}
-	mbox := mboxOf(recent)
+	classify("Classify today's server and campaigns", bulkRounds, t.write("today", mboxOf(unlabelled("today/server", "today/campaigns"))))
+	mbox := mboxOf(unlabelled("recent-spam"))
 	classify("Classify recent spam, 200 MB", 3, t.write("recent", bytes.Repeat(mbox, 200_000_000/len(mbox)+1)))
 	check(os.Remove(t.path("recent")))
 
