@@ -54,8 +54,6 @@ func (h *hosted) put(l *letter, folder string, read bool) {
 const accountSize = 20_000
 
 const mbsyncConfig = `
-FSync no
-
 IMAPStore far
 Host 127.0.0.1
 Port %d
@@ -96,19 +94,24 @@ func imapSpeed(w *workshop) {
 	once := job{args: append(slices.Clone(watch.args), "--once")}
 	config := fmt.Appendf(nil, mbsyncConfig, server.Port, user.Username, imaptest.Password, copies)
 	mbsync := job{args: []string{"mbsync", "--all", "-c", t.write("mbsyncrc", config)}}
+	unsynced := job{args: []string{"mbsync", "--all", "-c", t.write("unsynced", append([]byte("FSync no\n"), config...))}}
+	copying := func(j job) func(int) cost {
+		return func(int) cost {
+			check(os.RemoveAll(copies))
+			check(os.Mkdir(copies, 0o700))
+			return t.run(j)
+		}
+	}
 	c := race(3, func(int) cost {
 		check(os.RemoveAll(model))
 		return t.run(once)
-	}, func(int) cost {
-		check(os.RemoveAll(copies))
-		check(os.Mkdir(copies, 0o700))
-		return t.run(mbsync)
-	})
+	}, copying(mbsync), copying(unsynced))
 	if n := len(must(filepath.Glob(copies + "/*/cur/*"))); n != accountSize {
 		panic(fmt.Sprint("mbsync copied ", n))
 	}
 	heading("An IMAP account of 20,000 messages", "chaff", "mbsync", "Times as fast", "In CPU time")
 	faster("First run", c)
+	faster("The same, with mbsync's `FSync no`", []cost{c[0], c[2]})
 	faster("Nothing new", race(bulkRounds, t.always(once), t.always(mbsync)))
 
 	heading("Job", "Time", "Peak memory", "File written")

@@ -25,7 +25,7 @@ type Server interface {
 	List(folder string, since time.Time) (Listing, error)
 
 	// Fetch calls use with each of the messages that is still there, when it
-	// arrived, and its content. It may call again for one whose content failed.
+	// arrived if that is known, and its content. It may call again for one whose content failed.
 	Fetch(messages []Stored, use func(m Stored, arrived time.Time, content io.Reader, size int64) error) error
 }
 
@@ -185,7 +185,9 @@ func (r *remote) folder(f Folder, at account.Folder) error {
 		if it.Document, err = withContent(it.Document, content, size); err != nil {
 			return err
 		}
-		it.arrived = func() time.Time { return arrived }
+		if !arrived.IsZero() {
+			it.arrived = func() time.Time { return arrived }
+		}
 		unsent--
 		return r.to.take(it)
 	})

@@ -73,29 +73,23 @@ func (a *Account) fetch(left map[goimap.UID]corpus.Stored, use fetchFunc) error 
 	if len(set) == 0 {
 		return nil
 	}
-	// Servers give a message's items in any order, so the dates come in a command of their own.
-	dates, err := a.client.Fetch(set, &goimap.FetchOptions{InternalDate: true}).Collect()
-	if err != nil {
-		return a.checked(err)
-	}
-	arrived := map[goimap.UID]time.Time{}
-	for _, d := range dates {
-		arrived[d.UID] = d.InternalDate
-	}
-	command := a.client.Fetch(set, &goimap.FetchOptions{BodySection: []*goimap.FetchItemBodySection{{Peek: true}}})
+	command := a.client.Fetch(set, &goimap.FetchOptions{InternalDate: true, BodySection: []*goimap.FetchItemBodySection{{Peek: true}}})
 	for message := command.Next(); message != nil; message = command.Next() {
 		var uid goimap.UID
+		var arrived time.Time // which a server may give too late, after the content
 		for item := message.Next(); item != nil; item = message.Next() {
 			switch item := item.(type) {
 			case imapclient.FetchItemDataUID:
 				uid = item.UID
+			case imapclient.FetchItemDataInternalDate:
+				arrived = item.Time
 			case imapclient.FetchItemDataBodySection:
 				m, wanted := left[uid]
 				if !wanted || item.Literal == nil {
 					continue
 				}
 				content := &wholeReader{Reader: item.Literal, left: item.Literal.Size()}
-				if err := use(m, arrived[uid], content, content.left); err != nil {
+				if err := use(m, arrived, content, content.left); err != nil {
 					a.hangUp()
 					_ = command.Close() // which lets the connection's reader end
 					return cmp.Or(a.checked(content.err), err)
