@@ -57,8 +57,8 @@ func New(core *server.Core, token string) *Server {
 	s.routes = map[string]route{
 		"/classify": {http.MethodPost, s.withInput(s.classify)},
 		"/explain":  {http.MethodPost, s.withInput(s.explain)},
-		"/learn":    {http.MethodPost, s.withToken(s.withInput(s.learn))},
-		"/forget":   {http.MethodPost, s.withToken(s.withInput(s.forget))},
+		"/learn":    {http.MethodPost, s.withToken(s.withDigest(s.learn))},
+		"/forget":   {http.MethodPost, s.withToken(s.withDigest(s.forget))},
 		"/health":   {http.MethodGet, s.health},
 		"/metrics": {http.MethodGet, func(w http.ResponseWriter, r *http.Request, _ *server.Request) error {
 			metrics.ServeHTTP(w, r)

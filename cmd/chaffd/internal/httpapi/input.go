@@ -44,8 +44,27 @@ func (in *input) copying(core *server.Core, use func() error) error {
 // maxJSON bounds a body in JSON, which is decoded in memory.
 const maxJSON = server.InMemory
 
+// An action answers a request, given its input.
+type action func(http.ResponseWriter, server.Request, *input) error
+
+// withDigest is withInput for an action that may wait long, and so must hold no text.
+func (s *Server) withDigest(act action) handler {
+	return func(w http.ResponseWriter, r *http.Request, who *server.Request) error {
+		var digested input
+		err := s.withInput(func(_ http.ResponseWriter, who server.Request, in *input) (err error) {
+			digested.Label = in.Label
+			digested.doc, err = s.core.Digest(who, in.doc)
+			return err
+		})(w, r, who)
+		if err != nil {
+			return err
+		}
+		return act(w, *who, &digested)
+	}
+}
+
 // withInput reads the request for an action.
-func (s *Server) withInput(act func(http.ResponseWriter, server.Request, *input) error) handler {
+func (s *Server) withInput(act action) handler {
 	return func(w http.ResponseWriter, r *http.Request, who *server.Request) error {
 		var in input
 		if err := in.setQuery(r.URL.RawQuery); err != nil {

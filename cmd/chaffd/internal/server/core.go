@@ -45,7 +45,7 @@ type Core struct {
 	messages sync.Pool
 	reading  lanes
 	copies   lanes // for front ends
-	digests  lanes // of changes that wait
+	digests  slots // for the large ones of changes that wait
 	changes  queue
 }
 
@@ -58,7 +58,7 @@ func New(config Config) *Core {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	return &Core{
 		Config: config, Metrics: newMetrics(config.Store),
-		room: newRoom(config.MaxTemp), reading: readingLanes(), copies: copyLanes(), digests: copyLanes(),
+		room: newRoom(config.MaxTemp), reading: readingLanes(), copies: copyLanes(), digests: make(slots, maxLargeDigests),
 		changes: queue{lines: map[string][]*job{}},
 	}
 }

@@ -47,15 +47,30 @@ func (c *Core) change(r Request, label string, doc classifier.Document) (Outcome
 			return "", err
 		}
 	}
-	defer c.digests.enter(Size(doc)).release()
-	err := c.read(r, doc, func(m *classifier.Model) (err error) {
-		doc, err = m.Digest(doc)
-		return err
-	})
+	doc, err := c.Digest(r, doc)
 	if err != nil {
 		return "", err
 	}
+	if len(doc.Digest.Packed) > Small {
+		if !c.digests.tryTake() {
+			return "", fmt.Errorf("other changes of very many words are waiting: %w", ErrTryLater)
+		}
+		defer c.digests.release()
+	}
 	return c.submit(r, Change{Label: label, Digest: doc.Digest, Deadline: time.Now().Add(c.Timeout)})
+}
+
+// maxLargeDigests bounds the changes that may wait with over Small bytes of features,
+// which takes some 16,000 different words. Each has at most a few megabytes.
+const maxLargeDigests = 8
+
+// Digest returns a document that stands for doc in a change, and holds no text.
+func (c *Core) Digest(r Request, doc classifier.Document) (digested classifier.Document, err error) {
+	err = c.read(r, doc, func(m *classifier.Model) (err error) {
+		digested, err = m.Digest(doc)
+		return err
+	})
+	return digested, err
 }
 
 // submit queues a change and waits for it. Neither a refit nor the wait for a

@@ -41,15 +41,21 @@ func (q *queue) withdraw(user string, j *job) {
 	}
 }
 
-// serve empties a line. No job in it has been answered, so any order is right,
-// and learning goes first because forgetting mostly takes a refit.
+// serve empties a line. Learning goes first, because forgetting mostly takes a
+// refit, but the changes to one document keep their order.
 func (q *queue) serve(learner Learner, user string) {
 	for jobs := q.next(user); len(jobs) > 0; jobs = q.next(user) {
 		var learning, forgetting []*job
 		for _, j := range jobs {
-			if j.Label == "" {
+			isSame := func(other *job) bool { return other.Digest.Identity == j.Digest.Identity }
+			switch {
+			case j.Label == "":
 				forgetting = append(forgetting, j)
-			} else {
+			case slices.ContainsFunc(forgetting, isSame):
+				run(learner, user, learning)
+				run(learner, user, forgetting)
+				learning, forgetting = []*job{j}, nil
+			default:
 				learning = append(learning, j)
 			}
 		}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/mailtest"
@@ -105,4 +108,52 @@ func TestStuckLearningIsTemporaryAndStopsNoMail(t *testing.T) {
 			t.Errorf("changes whose clients had left were begun: %v", learner.batches)
 		}
 	})
+}
+
+func TestQueuedChangesToOneDocumentKeepTheirOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		core, learner := heldCore(t)
+		var clients sync.WaitGroup
+		for _, label := range []string{"ham", "", "spam"} {
+			clients.Go(func() { testkit.Must(core.change(Request{}, label, numbered(1))) })
+			synctest.Wait()
+		}
+		close(learner.open)
+		clients.Wait()
+		if !testkit.Must(core.Store.shared.Forget(numbered(1)))[0] {
+			t.Errorf("the correction is lost, after the batches %v", learner.batches)
+		}
+	})
+}
+
+func TestWaitingChangesOfLargeMessagesStallNoOtherUser(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		core, learner := heldCore(t)
+		large := func(n int) classifier.Document {
+			return classifier.Document{Data: bytes.Repeat(numbered(n).Data, Small/100)}
+		}
+		var clients sync.WaitGroup
+		for n := range 20 {
+			clients.Go(func() { testkit.Must(core.Learn(Request{}, "spam", large(n))) })
+		}
+		synctest.Wait()
+		testkit.Must(core.Learn(Request{User: "ann"}, "spam", large(20)))
+		close(learner.open)
+		clients.Wait()
+	})
+}
+
+func TestLockedModelsStallNoOther(t *testing.T) {
+	core := newCore(t, StoreConfig{}, Config{Timeout: time.Minute})
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	for n := range 2 * cap(core.Store.updating.small) {
+		locked := Request{User: fmt.Sprint("user", n)}
+		testkit.Must(core.Learn(locked, "spam", numbered(1)))
+		lock := flock.New(core.Store.Path(locked.User))
+		testkit.Check(t, lock.Lock())
+		defer func() { testkit.Check(t, lock.Close()) }()
+		clients.Go(func() { testkit.Must(core.Learn(locked, "spam", numbered(2))) })
+	}
+	testkit.Must(core.Learn(Request{User: "ann"}, "spam", numbered(3)))
 }

@@ -109,15 +109,20 @@ func (s *Store) Update(user string, change func(*classifier.Model) error) error 
 		return fmt.Errorf("cannot make the model's folder, so create it for chaffd's user: %w", err)
 	}
 	size := fileSize(path)
-	defer s.updating.enter(size).release()
+	var lane slots // taken only with the file's lock, so that waiting for that holds up no other model
+	defer func() { lane.release() }()
+	inLane := func(m *classifier.Model) error {
+		lane = s.updating.enter(size)
+		return change(m)
+	}
 	if size > s.updating.maxMedium {
 		defer freeAfterRewrite(path)()
 	}
 	if user == "" {
-		return s.shared.Update(change)
+		return s.shared.Update(inLane)
 	}
 	defer func() { s.quota.resized(size, fileSize(path)) }()
-	return s.withPersonal(user, func(f *models.File) error { return f.Update(change) })
+	return s.withPersonal(user, func(f *models.File) error { return f.Update(inLane) })
 }
 
 // freeAfterRewrite returns a function that gives free memory back to the system
