@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"time"
 
@@ -177,6 +178,9 @@ func (c *timedConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	if err != nil {
 		_ = c.Close() // or the library would wait again
+	}
+	if errors.Is(err, io.EOF) { // which the library takes for the end of a message that is cut short
+		err = io.ErrUnexpectedEOF
 	}
 	return n, err
 }
