@@ -144,7 +144,9 @@ func (b *Batch) digest(docs iter.Seq2[Document, error], use func(Document, *toke
 func (b *Batch) add(doc Document, digest *tokenize.Digest) error {
 	m := member{source: doc.Source, place: doc.Place, label: doc.Label, identity: digest.Identity}
 	b.added = append(b.added, m)
-	if b.settings.Kind == tokenize.Text && doc.TextColumns != "" {
+	// A model keeps its columns, unless a batch names others.
+	isNamed := len(b.opts.TextColumns) > 0 && !doc.Named
+	if b.settings.Kind == tokenize.Text && doc.TextColumns != "" && (b.settings.TextColumns == "" || isNamed) {
 		b.changes.TextColumns = doc.TextColumns
 	}
 	if doc.Named && len(b.added) == 1 {

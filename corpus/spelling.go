@@ -36,7 +36,7 @@ func NormalLabel(label string) string {
 // cellLabel is NormalLabel for what programs write in cells: "1.0" is "1".
 func cellLabel(written string) string {
 	label := NormalLabel(written)
-	if strings.ContainsAny(label, ".+") {
+	if strings.Contains(label, ".") {
 		if n, err := strconv.ParseFloat(label, 64); err == nil && n == math.Trunc(n) && math.Abs(n) < maxWholeLabel {
 			return strconv.Itoa(int(n))
 		}

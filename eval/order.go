@@ -86,7 +86,7 @@ func (s *Set) inBlocks(sequence []int) bool {
 	}
 	byChance := n
 	for _, class := range s.classes {
-		size := float64(s.sample.classes[class].offered)
+		size := float64(s.sample.of(class).offered)
 		byChance -= size * size / n
 	}
 	return 10*float64(changes) < byChance

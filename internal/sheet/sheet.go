@@ -22,6 +22,11 @@ func Results(classes int) []string {
 	return names
 }
 
+// IsResult reports whether a column has one of the names of Results.
+func IsResult(name string) bool {
+	return slices.Contains(Results(1), name) || slices.Contains([]string{"likeliest_", "probability_"}, strings.TrimRight(name, "0123456789"))
+}
+
 // HasResults reports whether a header is that of a sheet that chaff wrote. Some of
 // the names are enough, as people delete columns.
 func HasResults(header []string) bool {

@@ -34,10 +34,14 @@ func CheckLabel(label string) error {
 }
 
 // LabelKey returns what the labels of one class share. They may differ in letter
-// case, width, spaces and a final full stop.
+// case, width, spaces, a final full stop, and a plus sign before a whole number.
 func LabelKey(label string) string {
 	key := strings.ToLower(strings.ToUpper(norm.NFKC.String(label)))
-	return strings.TrimRight(strings.Join(strings.Fields(key), " "), ". ")
+	key = strings.TrimRight(strings.Join(strings.Fields(key), " "), ". ")
+	if digits, signed := strings.CutPrefix(key, "+"); signed && digits != "" && strings.Trim(digits, "0123456789") == "" {
+		return digits
+	}
+	return key
 }
 
 // SameLabel reports whether two labels name one class.

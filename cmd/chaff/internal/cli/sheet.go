@@ -50,6 +50,13 @@ func sheetRow(doc corpus.Document, r classifier.Result, top int) []byte {
 // ownColumns returns what stands for a document in a sheet.
 func ownColumns(doc corpus.Document) (names, cells []string) {
 	switch {
+	case sheet.HasResults(doc.Columns): // which the new ones replace
+		for i, name := range doc.Columns {
+			if !sheet.IsResult(name) {
+				names, cells = append(names, name), append(cells, doc.Cells[i])
+			}
+		}
+		return names, cells
 	case doc.Columns != nil:
 		return doc.Columns, doc.Cells
 	case doc.Row:
