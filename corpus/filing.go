@@ -26,7 +26,7 @@ func (b *Batch) Filings() []Filing { return b.filings }
 // awaitsVerdict reports whether a filter has yet to judge a message.
 func (s *sighting) awaitsVerdict() bool {
 	inInbox := s.stored != nil && s.Lies == account.Kept && s.stored.Folder == "INBOX"
-	return inInbox && s.Unread && s.survey.journal.Filtered && !s.Considered && s.Side != account.Junked && !s.Moved
+	return s.survey.filters && s.survey.journal.Filtered && inInbox && s.Unread && !s.Considered && s.Side != account.Junked && !s.Moved
 }
 
 // countUnseen finds, by the gaps in its UIDs, how many messages have passed through the
@@ -66,7 +66,7 @@ func (b *Batch) filter(v *survey, m *classifier.Model) error {
 		switch {
 		case s.Filing == 0 || s.Filing != s.Key:
 		case copied[s.Entry] || s.Unread && !s.isWanted():
-			b.filings = append(b.filings, Filing{*s.stored, s.from, s.subject, float64(s.Tenths) / 10, copied[s.Entry]})
+			b.filings = append(b.filings, Filing{*s.stored, s.from, s.subject, s.Score(), copied[s.Entry]})
 		default: // the user got there first
 			s.Filing = 0
 		}

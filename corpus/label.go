@@ -99,7 +99,7 @@ func (l *labeller) listedJunk(junk Listing) {
 func (l *labeller) wants(it item) bool {
 	side, reason := l.policy.Place(it.folder, it.state)
 	if l.surveys(it, side) {
-		return l.survey.known(it) == nil
+		return l.survey.known(it.lastingKey()) == nil
 	}
 	return reason == "" && !it.isSpare
 }

@@ -31,7 +31,8 @@ type Arrival struct {
 	Junked bool `json:"-"` // it lies in the junk folder
 	Chosen bool `json:"-"` // the user has moved it there, or it is in junk though called ham
 
-	// Unfiled reports that if it was called spam, that no rule filed it is likelier than a rescue.
+	// Unfiled matters if it was called spam and lies outside junk: there is no sign
+	// of a rescue, so it was probably never filed.
 	Unfiled bool `json:"-"`
 
 	isSent bool
@@ -90,7 +91,7 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 	arrivals = slices.DeleteFunc(arrivals, func(a Arrival) bool { return a.isSent })
 	for e := range v.journal.Entries() {
 		if _, ok := listed[e]; !ok && e.Side == account.Junked && e.Arrived >= since.Unix() {
-			arrivals = append(arrivals, Arrival{Arrived: time.Unix(e.Arrived, 0), Verdict: e.Said.String(), Score: float64(e.Tenths) / 10, Junked: true})
+			arrivals = append(arrivals, Arrival{Arrived: time.Unix(e.Arrived, 0), Verdict: e.Said.String(), Score: e.Score(), Junked: true})
 		}
 	}
 	return arrivals, nil
@@ -99,7 +100,7 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 func (s *sighting) asArrival(h *mail.Header, digest *tokenize.Digest, judge *classifier.Model) (Arrival, error) {
 	a := Arrival{
 		Source: s.Source, From: textOf(h, "from"), Subject: textOf(h, "subject"), Arrived: time.Unix(s.Arrived, 0),
-		Verdict: s.Said.String(), Score: float64(s.Tenths) / 10, Junked: s.Lies == account.Junked, Chosen: s.IsChosen() && (s.Said != account.Unsure || s.HasMoved()),
+		Verdict: s.Said.String(), Score: s.Score(), Junked: s.Lies == account.Junked, Chosen: s.IsChosen() && (s.Said != account.Unsure || s.HasMoved()),
 	}
 	if s.Said == account.Unjudged {
 		a.Score = spam.MaxPoints

@@ -45,6 +45,14 @@ type item struct {
 	isSpare bool    // it counts only if no other folder has it
 }
 
+// lastingKey returns 0 for an item that has no lasting name.
+func (it item) lastingKey() account.Key {
+	if it.key == nil {
+		return 0
+	}
+	return it.key()
+}
+
 // opened returns the item's document with its content.
 func (it item) opened() (Document, error) {
 	if it.open == nil {

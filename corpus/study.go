@@ -23,7 +23,7 @@ func (b *Batch) keep(doc Document, digest *tokenize.Digest, judge *classifier.Mo
 			return err
 		}
 	}
-	if b.filters && s.awaitsVerdict() {
+	if s.awaitsVerdict() {
 		s.from, s.subject = textOf(h, "from"), textOf(h, "subject")
 	}
 	if list := h.ListAddress(); list != nil && s.Lies == account.Kept && !s.Doubted() {
@@ -55,7 +55,7 @@ func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
 func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) error) (err error) {
 	v.dropSpares()
 	for _, s := range v.seen {
-		s.isDue = b.filters && s.awaitsVerdict()
+		s.isDue = s.awaitsVerdict()
 		if s.Memory, err = recall(model, s.Identity); err != nil {
 			return err
 		}

@@ -153,12 +153,12 @@ func keyOf(name string, a, b int64) account.Key {
 	return account.Key(xxhash.Sum64(binary.AppendVarint(binary.AppendVarint([]byte(name), a), b)))
 }
 
-// known returns the journal's entry for an item that need not be read, or nil.
-func (v *survey) known(it item) *account.Entry {
-	if it.key == nil || v.picks != nil {
+// known returns the journal's entry for a message that need not be read, or nil.
+func (v *survey) known(key account.Key) *account.Entry {
+	if v.picks != nil {
 		return nil
 	}
-	return v.journal.Keyed(it.key())
+	return v.journal.Keyed(key)
 }
 
 // see takes note of a message, and passes it on if it has to be read.
@@ -168,12 +168,8 @@ func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Documen
 	}
 	s := &sighting{item: it, survey: v}
 	s.Lies, s.Inbox, s.Unread, s.Told = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
-	if it.key != nil {
-		s.Key = it.key()
-	}
-	if v.picks == nil {
-		s.Entry = v.journal.Keyed(s.Key)
-	}
+	s.Key = it.lastingKey()
+	s.Entry = v.known(s.Key)
 	if s.Entry != nil {
 		v.seen = append(v.seen, s)
 		return nil

@@ -91,6 +91,9 @@ type Entry struct {
 	Declined   bool // it was taught, and the model did not keep it
 }
 
+// Score returns the points that chaff gave the message.
+func (e *Entry) Score() float64 { return float64(e.Tenths) / 10 }
+
 // Doubted reports whether chaff called the message spam or unsure.
 func (e *Entry) Doubted() bool { return e.Said >= Unsure }
 

@@ -64,8 +64,8 @@ type Lesson struct {
 	Withdraw      bool // it should never have been presumed ham
 }
 
-// SentReason is why sent mail is not learned as documents.
-const SentReason = "sent mail, which teaches only whom you write to"
+// sentReason is why sent mail is not learned as documents.
+const sentReason = "sent mail, which teaches only whom you write to"
 
 // A look is what one scan shows of the whole account.
 type look struct {
@@ -153,9 +153,9 @@ func (l *look) lesson(s *Sighting) Lesson {
 	case s.Lies == Nowhere:
 		return Lesson{Reason: "it is in another folder too, or in one that is not learned"}
 	case s.Lies == Sending && (has.Sent || has.Forgotten || s.Declined):
-		return Lesson{Reason: SentReason}
+		return Lesson{Reason: sentReason}
 	case s.Lies == Sending:
-		return Lesson{Act: NoteSent, Reason: SentReason}
+		return Lesson{Act: NoteSent, Reason: sentReason}
 	case s.userMoved(l.copies[s.Entry]):
 		return Lesson{Act: Correct, Label: label}
 	case has.Forgotten:
