@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chaff/chaff/corpus/imap/imaptest"
@@ -46,5 +48,19 @@ func TestTheMonthIsTheSameOverIMAP(t *testing.T) {
 		if t.Logf("%s: %+v", u.name, got); got != want {
 			t.Errorf("on a Maildir it is %+v", want)
 		}
+	}
+}
+
+func TestTheMonthIsTheSameOnCyrus(t *testing.T) {
+	testkit.Public(t, "")
+	folder := filepath.Join(must(os.UserCacheDir()), "chaff", "cyrus")
+	testkit.Program(t, filepath.Join(folder, "imapd"))
+	t.Parallel()
+	server := imaptest.Cyrus(folder, "")
+	defer server.Stop()
+	w, p, u, box := &workshop{dir: t.TempDir()}, posts(false)[0], users()[0], newHosted(server)
+	defer box.account.Close()
+	if got, want := live(p, &u, box, t.TempDir()), w.lived([]post{p}, &u); got != want {
+		t.Errorf("got %+v, and on a Maildir %+v", got, want)
 	}
 }

@@ -24,9 +24,13 @@ func TestKillsAndDropsLoseNothing(t *testing.T) {
 		runs = 20
 	}
 	t.Parallel()
-	for name, hidden := range map[string][]string{"with MOVE": nil, "without MOVE": {"MOVE"}, "without UIDPLUS too": {"MOVE", "UIDPLUS"}} {
+	for name, hidden := range map[string][]string{"with MOVE": nil, "without MOVE": {"MOVE"}, "without UIDPLUS too": {"MOVE", "UIDPLUS"}, "Cyrus": nil} {
 		t.Run(name, func(t *testing.T) {
-			c := newScene(t, dovecot(t, without(hidden...)), "Junk")
+			start, config := dovecot, without(hidden...)
+			if name == "Cyrus" {
+				start, config = cyrus, ""
+			}
+			c := newScene(t, start(t, config), "Junk")
 			c.once()
 			c.arrives(inbox, ham, goimap.FlagDeleted)
 			random, broken := rand.New(rand.NewPCG(1, 2)), 0

@@ -59,10 +59,10 @@ func dovecot(t *testing.T, config string) *imaptest.Server {
 	return s
 }
 
-func cyrus(t *testing.T) *imaptest.Server {
+func cyrus(t *testing.T, config string) *imaptest.Server {
 	testkit.Program(t, filepath.Join(cyrusFolder, "imapd"))
 	t.Parallel()
-	s := imaptest.Cyrus(cyrusFolder)
+	s := imaptest.Cyrus(cyrusFolder, config)
 	t.Cleanup(s.Stop)
 	return s
 }
@@ -71,6 +71,17 @@ func cyrus(t *testing.T) *imaptest.Server {
 func without(hidden ...string) string {
 	all := strings.Fields("IMAP4rev1 SASL-IR LITERAL+ IDLE MOVE UIDPLUS SPECIAL-USE LIST-EXTENDED NAMESPACE ESEARCH")
 	return "imap_capability = " + strings.Join(slices.DeleteFunc(all, func(c string) bool { return slices.Contains(hidden, c) }), " ") + "\n"
+}
+
+// suppressing is without for Cyrus.
+func suppressing(hidden ...string) string {
+	switch {
+	case slices.Contains(hidden, "IDLE"): // which has a setting of its own
+		return "imapidlepoll: 0\n"
+	case len(hidden) == 0:
+		return "imapidlepoll: 1\n"
+	}
+	return "imapidlepoll: 1\nsuppress_capabilities: " + strings.Join(hidden, " ") + "\n"
 }
 
 // A scene is an account that chaff reaches through a proxy, and its model.

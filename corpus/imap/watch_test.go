@@ -34,8 +34,10 @@ func onEachServer(t *testing.T, test func(c *scene, hidden []string)) {
 			}
 			test(newScene(t, dovecot(t, without(hidden...)+config), junk), hidden)
 		})
+		t.Run("Cyrus without "+strings.Join(hidden, " "), func(t *testing.T) {
+			test(newScene(t, cyrus(t, suppressing(hidden...)), "Courrier indésirable"), hidden)
+		})
 	}
-	t.Run("Cyrus", func(t *testing.T) { test(newScene(t, cyrus(t), "Spam"), nil) })
 }
 
 func TestAWatcherFilesSpamAndLearnsFromMoves(t *testing.T) {
@@ -76,7 +78,11 @@ func TestAWatcherFilesSpamAndLearnsFromMoves(t *testing.T) {
 }
 
 func TestAClientMayMoveByAppend(t *testing.T) {
-	c := newScene(t, dovecot(t, ""), "Junk")
+	t.Run("Dovecot", func(t *testing.T) { movesByAppend(newScene(t, dovecot(t, ""), "Junk")) })
+	t.Run("Cyrus", func(t *testing.T) { movesByAppend(newScene(t, cyrus(t, ""), "Junk")) })
+}
+
+func movesByAppend(c *scene) {
 	c.once()
 	caught := c.arrives(inbox, spam)
 	c.once()
@@ -102,11 +108,19 @@ func TestARescueCountsForTheSendersNextAtOnce(t *testing.T) {
 
 func TestAFullQuotaLosesNothing(t *testing.T) {
 	const quota = "mail_plugins = quota\nplugin {\n quota = count:User\n quota_vsizes = yes\n quota_rule = *:messages=82\n}\n"
-	c := newScene(t, dovecot(t, without("MOVE")+quota), "Junk")
+	t.Run("Dovecot", func(t *testing.T) {
+		fillsQuota(newScene(t, dovecot(t, without("MOVE")+quota), "Junk"), "Quota exceeded")
+	})
+	t.Run("Cyrus", func(t *testing.T) {
+		fillsQuota(newScene(t, cyrus(t, suppressing("MOVE")+"autocreate_quota_messages: 82\n"), "Junk"), "Over quota")
+	})
+}
+
+func fillsQuota(c *scene, refusal string) {
 	c.once()
 	wanted, caught := c.arrives(inbox, ham), c.arrives(inbox, spam)
-	if err := once(c.watcher()); err == nil || !c.told("Quota exceeded") {
-		t.Errorf("got %v, and the watcher told %q", err, c.lines)
+	if err := once(c.watcher()); err == nil || !c.told(refusal) {
+		c.Errorf("got %v, and the watcher told %q", err, c.lines)
 	}
 	c.wantIn(inbox, caught)
 	c.Remove(inbox, c.find(inbox, wanted)[0].UID)

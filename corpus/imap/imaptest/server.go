@@ -156,19 +156,21 @@ sievedir: DIR/config
 allowplaintext: yes
 sasl_pwcheck_method: alwaystrue
 sasl_mech_list: PLAIN
-autocreate_quota: 0
-imapidlepoll: 1
+autocreate_quota: 1000000
+unixhierarchysep: yes
+munge8bit: no
 `
 
-// Cyrus starts that server from the folder that has its programs and libraries.
-func Cyrus(root string) *Server {
+// Cyrus starts that server from the folder that has its programs and libraries,
+// with some more configuration.
+func Cyrus(root, more string) *Server {
 	s, owner := newServer()
 	check(os.CopyFS(filepath.Join(s.Dir, "bin"), os.DirFS(root))) // since the owner may not reach that folder
 	for _, folder := range []string{"config", "config/proc", "config/db", "config/socket", "config/lock", "mail"} {
 		check(os.Mkdir(filepath.Join(s.Dir, folder), 0o755))
 		check(os.Chown(filepath.Join(s.Dir, folder), number(owner.Uid), number(owner.Gid)))
 	}
-	config := s.Write("imapd.conf", cyrusConfig+"cyrus_user: "+owner.Username+"\n")
+	config := s.Write("imapd.conf", cyrusConfig+more+"cyrus_user: "+owner.Username+"\n")
 	services := s.Write("cyrus.conf", fmt.Sprintf(`
 START {
   recover cmd="DIR/bin/ctl_cyrusdb -C DIR/imapd.conf -r"
