@@ -103,9 +103,12 @@ func (d *daemon) judges(verb string, content []byte, headers ...string) bool {
 }
 
 // explains reports whether a message got an explanation.
-func (d *daemon) explains(message []byte) bool {
+func (d *daemon) explains(message []byte) bool { return d.post("/explain", message) }
+
+// post reports whether an HTTP request succeeded.
+func (d *daemon) post(path string, message []byte) bool {
 	client := http.Client{Timeout: clientPatience}
-	response, err := client.Post("http://"+d.http+"/explain", "message/rfc822", bytes.NewReader(message))
+	response, err := client.Post("http://"+d.http+path, "message/rfc822", bytes.NewReader(message))
 	if err != nil {
 		return false
 	}

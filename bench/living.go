@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 // This file times what a large model's user waits for from day to day.
 
 func living(w *workshop) {
-	const messages, nightly, changes = 100_000, 50, 100
+	const messages, nights, nightly, changes = 100_000, 21, 50, 1000
 	t := w.newTrack()
 	hamBox, spamBox := t.variants(17)
 	box, model := newMaildir(t.path("Maildir")), t.path("living.chaff")
@@ -29,30 +30,34 @@ func living(w *workshop) {
 	}
 	t.variants(0) // frees the disk
 
-	heading("With 100,000 messages", "Median", "Longest")
-	show := func(name string, times int, next func(n int) job) {
+	heading("With 100,000 messages", "Runs", "Median", "99th percentile", "Longest")
+	show := func(name string, times int, next func(n int) job) (median time.Duration) {
 		var walls []time.Duration
 		for n := range times {
 			walls = append(walls, t.run(next(n)).wall)
 		}
 		slices.Sort(walls)
-		row(name, ms(walls[times/2]), ms(walls[times-1]))
+		row(name, strconv.Itoa(times), ms(walls[times/2]), ms(walls[(99*times+99)/100-1]), ms(walls[times-1]))
+		return walls[times/2]
 	}
 	train := t.chaff("train", "-m", model, box.root)
-	show("The first `train` of a Maildir", 1, func(int) job { return train })
-	show("A nightly one, with 50 new", 5, func(night int) job {
+	first := show("The first `train` of a Maildir", 1, func(int) job { return train })
+	later := show("A nightly one, with 50 new", nights, func(night int) job {
 		for n := range nightly {
 			d := t.novel(night*nightly + n)
 			box.put(&letter{data: d.Data, arrived: time.Now()}, map[string]string{ham: inbox, spam: junk}[d.Label], true)
 		}
 		return train
 	})
-	show("One correction", changes, func(n int) job {
-		d := t.novel(1000 + n)
-		return t.chaff("train", "-m", model, "--"+d.Label, t.write("message", d.Data))
+	// Each label is reversed, so that every correction has weight and many vouch for a sender.
+	show("One correction of a mistake", changes, func(n int) job {
+		d := t.novel(7919 * n)
+		return t.chaff("train", "-m", model, map[string]string{ham: "--spam", spam: "--ham"}[d.Label], t.write("message", d.Data))
 	})
 	old := must(filepath.Glob(box.root + "/cur/*"))
-	show("One `forget` of old mail", 3, func(n int) job { return t.chaff("forget", "-m", model, old[n]) })
+	show("One `forget` of old mail", changes, func(n int) job { return t.chaff("forget", "-m", model, old[n*len(old)/changes]) })
+	show("`refit`", 1, func(int) job { return t.chaff("refit", "-m", model) })
+	row("The first `train`, over a nightly one", "", ratio(first, later), "", "")
 	check(os.RemoveAll(box.root))
 
 	rows := load("texts/banking77/train.tsv")

@@ -40,14 +40,14 @@ func underLoad(w *workshop) {
 		}
 	}
 	t.variants(0) // frees the disk
-	t.refits(known)
+	t.refits()
 	t.crowd(known)
 }
 
 func mb(size int64) string { return fmt.Sprintf("%.0f MB", float64(size)/1e6) }
 
-// refits forgets documents one at a time, with mail between them.
-func (t *track) refits(known [][]byte) {
+// refits adds a class and takes it away again, in turn, with mail between them.
+func (t *track) refits() {
 	d := t.startDaemon(t.model)
 	defer d.kill()
 	const early, mailBetween = 2, 100
@@ -55,8 +55,8 @@ func (t *track) refits(known [][]byte) {
 	start := time.Now()
 	for n := 1; n <= loadRefits; n++ {
 		before := must(os.Stat(d.model))
-		if !d.forgets(known[n]) || os.SameFile(before, must(os.Stat(d.model))) {
-			panic("forgetting did not refit the model")
+		if !d.post([...]string{"/forget", "/learn?label=other"}[n%2], t.novel(0).Data) || os.SameFile(before, must(os.Stat(d.model))) {
+			panic("the change did not refit the model")
 		}
 		for _, doc := range t.docs[:mailBetween] {
 			if !d.judges("CHECK", doc.Data) {

@@ -70,9 +70,9 @@ func (b *Batch) AddSent(message Document) error {
 	return in.Err()
 }
 
-// noteAccount notes what a batch says of senders, and reports whether that may have
-// vouched for any. A sent message counts once, so that a later act outranks it.
-func (l *learner) noteAccount(b *Batch) (vouched bool) {
+// noteAccount notes what a batch says of senders, and returns those that it may have
+// vouched for. A sent message counts once, so that a later act outranks it.
+func (l *learner) noteAccount(b *Batch) (vouched []store.Feature) {
 	noteAll := func(about func(store.Feature) store.Subject, add, remove store.Facts, hashes ...store.Feature) {
 		for _, hash := range hashes {
 			if hash != 0 {
@@ -88,8 +88,8 @@ func (l *learner) noteAccount(b *Batch) (vouched bool) {
 			noteAll(store.AboutMessageID, store.Sent, 0, sent.id)
 			noteAll(store.AboutAddress, store.Own, 0, sent.from)
 			noteAll(store.AboutAddress, store.WrittenTo, store.Junked, sent.to...)
-			vouched = true
+			vouched = append(vouched, sent.to...)
 		}
 	}
-	return vouched || len(b.spared) > 0
+	return append(vouched, b.spared...)
 }

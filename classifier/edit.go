@@ -11,9 +11,10 @@ import (
 // Forget takes documents back out, and says for each whether it was known. A
 // Document with only an ID names the one that was learned with that ID.
 //
-// The latest documents are subtracted. One that has been through a refit has
-// shaped the weights of others, so it takes another to remove all trace of it. A mail
-// model keeps a short hash of its identity, for Memory.Forgotten.
+// A document stops counting at once. One that has been through a refit has also
+// shaped the weights of others, so it takes another to remove all trace of it. A large
+// model puts that off until its next Refit. A mail model keeps a short hash of the
+// document's identity, for Memory.Forgotten.
 func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 	ids := make([]store.Identity, len(docs))
 	for i, doc := range docs {
@@ -23,8 +24,7 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 	}
 	err = m.write(func(l *learner) error {
 		var e edit
-		var records []*store.Record
-		needsRefit := false
+		recent := true
 		for _, id := range ids {
 			r := l.own.Find(id)
 			known = append(known, r != nil)
@@ -34,18 +34,13 @@ func (m *Model) Forget(docs ...Document) (known []bool, err error) {
 			if r != nil && e.removed[r.Identity] == nil {
 				l.retract(r)
 				e.remove(r)
-				records = append(records, r)
-				mayEmptyClass := l.own.Class(r).Documents <= len(records)
-				needsRefit = needsRefit || r.Sequence <= l.own.Refitted || mayEmptyClass
+				recent = recent && r.Sequence > l.own.Refitted
 			}
 		}
-		if needsRefit {
-			return l.refit(e, new(Report))
+		if recent && l.canSubtract(e) || l.isSlight(e) {
+			return l.applyEach(e, new(Report))
 		}
-		for _, r := range records {
-			l.model.Alter(func() { l.replace(r, nil) })
-		}
-		return l.keepWithinCap(new(Report))
+		return l.refit(e, new(Report))
 	})
 	if err != nil {
 		return nil, err

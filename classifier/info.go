@@ -11,6 +11,7 @@ type Info struct {
 	Documents map[string]int // remembered in each class, not counting a base's
 	Features  int
 	Dropped   int    // documents that the size cap has ever forgotten
+	Pending   int    // changes to documents that wait for a refit
 	Exported  bool   // it has counts only
 	NotReady  string // why it gives no verdicts yet; empty once it does
 
@@ -36,7 +37,7 @@ func (m *Model) Info() (info Info) {
 		info = Info{
 			Settings: settingsOf(own.Settings), Documents: map[string]int{},
 			Features: own.Extent.Vocabulary[store.Body] + own.Extent.Vocabulary[store.Header],
-			Dropped:  own.Dropped, Exported: own.Exported, NotReady: unready(s.Classes), Outdated: own.Reading < tokenize.Version,
+			Dropped:  own.Dropped, Pending: own.Pending, Exported: own.Exported, NotReady: unready(s.Classes), Outdated: own.Reading < tokenize.Version,
 			Smoothing: s.Smoothing(), MinProbability: s.minProbability(),
 			Caution: s.caution(), NarrowHam: s.caution() >= narrowCaution,
 		}

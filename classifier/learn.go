@@ -7,9 +7,6 @@ import (
 	"github.com/chaff/chaff/tokenize"
 )
 
-// refitGrowth is the percentage by which a class may grow between refits.
-const refitGrowth = 10
-
 // A Report counts what learning did with the documents that it was given.
 type Report struct {
 	New     int
@@ -128,11 +125,15 @@ func (l *learner) correct(next *member, report *Report) error {
 	switch wasSpam := before.Verdict() == Spam || old != nil && own.Class(old).Name == Spam; {
 	case next.label == Spam:
 		l.junk(next.Packed)
-	case wasSpam && l.vouch(next.Packed, store.Rescued):
-		report.Withdrawn = l.withdrawOutweighed(&e, next.Identity)
+	case wasSpam:
+		report.Withdrawn = l.withdrawOutweighed(&e, next.Identity, l.vouch(next.Packed, store.Rescued))
 	}
 	class, found := own.Classes.Find(next.label)
 	next.Class = int32(class)
+	if l.isSlight(e) {
+		l.subtract(e)
+		e = edit{}
+	}
 	switch {
 	case !found || len(own.Classes) < len(l.Classes) || !known && l.dueForRefit(class, old) || len(e.removed) > 0,
 		(!known || updated) && !own.CanSubtract(old):
@@ -152,24 +153,6 @@ func (l *learner) keepWithinCap(report *Report) error {
 	}
 	return l.refit(edit{}, report)
 }
-
-// dueForRefit reports whether one more document makes a class grow by
-// refitGrowth, or moving it from old empties another.
-func (l *learner) dueForRefit(class int, old *store.Record) bool {
-	c := l.own.Classes[class]
-	grown := !l.IsTextbook() && hasGrown(c.Documents+1, c.AtRefit, refitGrowth)
-	if grown && l.isText() && len(l.Classes) > 2 {
-		// Among many small classes, one would have grown at nearly every document.
-		atRefit := 0
-		for _, c := range l.own.Classes {
-			atRefit += c.AtRefit
-		}
-		grown = hasGrown(l.own.Classes.Documents()+1, atRefit, refitGrowth) || hasGrown(c.Documents+1, max(c.AtRefit, minEach), 100)
-	}
-	return grown || old != nil && l.own.Class(old).Documents == 1
-}
-
-func hasGrown(now, before, percentage int) bool { return 100*now >= (100+percentage)*before }
 
 // replace takes out one record and learns another. Either may be nil.
 func (l *learner) replace(old, r *store.Record) {

@@ -75,14 +75,14 @@ func (l *learner) note(about store.Subject, add, remove store.Facts) {
 	l.model.Alter(func() { l.own.Note(about, add, remove) })
 }
 
-// vouch gives a standing to the sender of a packed reading, and reports whether it
-// has a sender.
-func (l *learner) vouch(packed []byte, fact store.Facts) bool {
+// vouch gives a standing to the sender of a packed reading, and returns that
+// sender, or 0.
+func (l *learner) vouch(packed []byte, fact store.Facts) store.Feature {
 	sender := l.load(packed).Sender
 	if sender != 0 {
 		l.note(store.AboutAddress(sender), fact, store.Junked)
 	}
-	return sender != 0
+	return sender
 }
 
 // junk ends the standing of a sender whose mail the user has called spam.
@@ -111,11 +111,14 @@ func (l *learner) isOutweighed(r *store.Record, label string, packed []byte) boo
 	return r.Presumed && label == Spam && l.standingOf(l.load(packed)) != stranger
 }
 
-// withdrawOutweighed removes all such documents but one, and counts them.
-func (l *learner) withdrawOutweighed(e *edit, except store.Identity) (n int) {
-	for _, r := range l.own.Records() {
-		if e.removed[r.Identity] == nil && r.Identity != except && l.isOutweighed(&r, l.own.Class(&r).Name, r.Packed) {
-			e.remove(&r)
+// withdrawOutweighed removes all but one of such documents from some senders, and counts them.
+func (l *learner) withdrawOutweighed(e *edit, except store.Identity, senders ...store.Feature) (n int) {
+	if len(senders) == 0 {
+		return 0
+	}
+	for _, r := range l.own.PresumedFrom(senders) {
+		if e.removed[r.Identity] == nil && r.Identity != except && l.isOutweighed(r, l.own.Class(r).Name, r.Packed) {
+			e.remove(r)
 			n++
 		}
 	}

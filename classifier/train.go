@@ -1,10 +1,7 @@
 package classifier
 
 import (
-	"bytes"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/chaff/chaff/internal/store"
 )
@@ -12,8 +9,8 @@ import (
 // Train learns a batch, whole or not at all. A document that is known changes
 // nothing; under another label it moves, unless a correction gave it its own.
 // If anything changed, all documents are learned afresh, so that the result
-// depends on the set of documents and not on how they came. Only a few presumed
-// labels, such as a day adds to a large mail account, wait for a later refit.
+// depends on the set of documents and not on how they came. But a batch that is small
+// beside a large model is only added to the counts, until the next Refit.
 func (m *Model) Train(b *Batch) (report Report, err error) {
 	if ours, theirs := m.Settings().reading(), b.reader.Settings().reading(); ours != theirs {
 		return report, fmt.Errorf("the batch was read with the settings %+v, but the model's are %+v", theirs, ours)
@@ -27,17 +24,15 @@ func (m *Model) Train(b *Batch) (report Report, err error) {
 			}
 		}
 		t.withdraw(b.withdrawn)
-		if vouched {
-			report.Withdrawn += l.withdrawOutweighed(&t.edit, store.Identity{})
-		}
+		report.Withdrawn += l.withdrawOutweighed(&t.edit, store.Identity{}, vouched...)
 		if report.Updated > 0 {
 			t.dropObsolete()
 		}
 		switch {
 		case t.err != nil:
 			return t.err
-		case t.isSlight():
-			return t.applyEach()
+		case report.Updated == 0 && l.isSlight(t.edit):
+			return l.applyEach(t.edit, &report)
 		}
 		return l.refit(t.edit, &report)
 	})
@@ -107,39 +102,4 @@ func (t *training) withdraw(ids []store.Identity) {
 			t.report.Withdrawn++
 		}
 	}
-}
-
-// slightShare is the percentage of a model's documents that may change with no refit.
-const slightShare = 1
-
-// isSlight reports whether the edit is too small to be worth a refit.
-func (t *training) isSlight() bool {
-	own, changes := t.own, len(t.edit.added)+len(t.edit.removed)
-	if changes == 0 {
-		return true
-	}
-	slight := changes <= percent(own.Classes.Documents(), slightShare) && len(own.Classes) == len(t.Classes)
-	for _, m := range t.edit.added {
-		class, found := own.Classes.Find(m.label)
-		slight = slight && found && m.Presumed && m.spillSize == 0 && !t.dueForRefit(class, nil)
-	}
-	for _, r := range t.edit.removed {
-		slight = slight && own.Class(r).Documents > changes && r.Reading == int32(own.Reading) && own.CanSubtract(r)
-	}
-	return slight
-}
-
-// applyEach makes the edit one document at a time, in order of identity.
-func (t *training) applyEach() error {
-	byIdentity := func(a, b store.Identity) int { return bytes.Compare(a[:], b[:]) }
-	for _, id := range slices.SortedFunc(maps.Keys(t.edit.removed), byIdentity) {
-		t.model.Alter(func() { t.replace(t.edit.removed[id], nil) })
-	}
-	slices.SortFunc(t.edit.added, func(a, b *member) int { return byIdentity(a.Identity, b.Identity) })
-	for _, m := range t.edit.added {
-		class, _ := t.own.Classes.Find(m.label)
-		m.Class = int32(class)
-		t.model.Alter(func() { t.replace(nil, &m.Record) })
-	}
-	return t.keepWithinCap(t.report)
 }

@@ -20,10 +20,15 @@ import (
 // seal builds a file as the format's description says, with right checksums
 // around contents of any kind, so that the fuzzer reaches the code behind them.
 func seal(head, table, documents, payload []byte) []byte {
+	return slices.Concat(imageOf(head, table, documents), recordOf(xxhash.Sum64(payload), payload))
+}
+
+func bin(b []byte) []byte {
+	return append(binary.BigEndian.AppendUint32([]byte{0xc6}, uint32(len(b))), b...)
+}
+
+func imageOf(head, table, documents []byte) []byte {
 	data := slices.Concat(head, []byte("\xa8checksum\xcf"), binary.BigEndian.AppendUint64(nil, xxhash.Sum64(head)))
-	bin := func(b []byte) []byte {
-		return append(binary.BigEndian.AppendUint32([]byte{0xc6}, uint32(len(b))), b...)
-	}
 	for i, section := range [][]byte{table, documents} {
 		var sums []byte
 		for block := range slices.Chunk(section, 256) {
@@ -32,14 +37,19 @@ func seal(head, table, documents, payload []byte) []byte {
 		keys := [][2]string{{"\xa5table", "\xaftable_checksums"}, {"\xa9documents", "\xb2document_checksums"}}[i]
 		data = slices.Concat(data, []byte(keys[0]), bin(section), []byte(keys[1]), bin(sums))
 	}
-	record := append(binary.BigEndian.AppendUint64([]byte{0xcf}, xxhash.Sum64(payload)), bin(payload)...)
-	return slices.Concat(data, binary.BigEndian.AppendUint32([]byte{0x93, 0xce}, uint32(xxhash.Sum64(record[:14]))), record)
+	return data
+}
+
+func recordOf(sum uint64, payload []byte) []byte {
+	record := append(binary.BigEndian.AppendUint64([]byte{0xcf}, sum), bin(payload)...)
+	return slices.Concat(binary.BigEndian.AppendUint32([]byte{0x93, 0xce}, uint32(xxhash.Sum64(record[:14]))), record)
 }
 
 func FuzzDecode(f *testing.F) {
 	doc := func(n int) classifier.Document {
 		return classifier.Document{Data: []byte("To: x\n\nword " + string(rune('a'+n)))}
 	}
+	var sound []byte // an image, for the others to follow as checkpoints
 	for _, labels := range [][]string{{"ham", "spam"}, {"ham", "spam", "news"}} {
 		file, path := trainedFile(f, 0)
 		for n := range 3 * len(labels) {
@@ -63,10 +73,12 @@ func FuzzDecode(f *testing.F) {
 		if !bytes.Equal(seal(head, image.Table, image.Documents, record.Payload), data) {
 			f.Fatal("the file is not as its format is described")
 		}
+		sound = imageOf(head, image.Table, image.Documents)
 		f.Add(head, image.Table, image.Documents, record.Payload)
 	}
 	f.Fuzz(func(t *testing.T, head, table, documents, payload []byte) {
-		for _, data := range [][]byte{head, seal(head, table, documents, payload)} {
+		checkpointed := slices.Concat(sound, recordOf(0, imageOf(head, table, documents)), recordOf(xxhash.Sum64(payload), payload))
+		for _, data := range [][]byte{head, seal(head, table, documents, payload), checkpointed} {
 			m, err := models.Decode(data)
 			if err != nil {
 				continue

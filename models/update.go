@@ -42,7 +42,10 @@ func (f *File) Update(change func(*classifier.Model) error) error {
 		return err
 	}
 	stored.Time = time.Now().Unix()
-	if record := stored.Appendix(); record != nil {
+	switch record, err := stored.Appendix(); {
+	case err != nil:
+		return f.explain(err)
+	case record != nil:
 		return appendTo(path, m.stat, record)
 	}
 	return f.explain(replace(path, m.stat, func(w io.Writer) error { return stored.Encode(w, stored.Status) }))

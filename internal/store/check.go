@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"math"
 	"slices"
 )
@@ -9,12 +8,10 @@ import (
 // plausible checks what the classifier assumes of a head, and the shapes of the
 // sections, in a time that does not depend on their size.
 func (s *State) plausible() bool {
-	l := &s.image.ledger
-	ok := s.image.table.plausible() && s.Method.plausible() && s.Smoothing() >= 1.0/maxConstant && s.Smoothing() <= maxConstant &&
+	ok := s.image.plausible() && (s.checkpoint.table.data.Len() == 0 || s.checkpoint.plausible()) &&
+		s.Method.plausible() && s.Smoothing() >= 1.0/maxConstant && s.Smoothing() <= maxConstant &&
 		inRange(s.Sharpness) && math.Abs(s.Shift) < maxConstant && s.Caution >= 0 && s.Caution < maxConstant &&
-		l.records <= l.data.Len()/indexEntrySize && l.tombstones <= l.data.Len()/tombstoneSize &&
-		l.notes <= l.data.Len()/noteSize && s.Extent.Notes <= math.MaxInt32 &&
-		s.RecordsSize >= 0 && int64(s.RecordsSize) <= int64(l.data.Len())+s.Settings.MaxSize
+		s.Extent.Notes <= math.MaxInt32 && s.RecordsSize >= 0 && int64(s.RecordsSize) <= int64(s.image.ledger.data.Len())+s.Settings.MaxSize
 	for i, c := range s.Classes {
 		ok = ok && CheckLabel(c.Name) == nil && c.Documents >= 0 && c.Documents <= math.MaxInt32 && (i == 0 || s.Classes[i-1].Name < c.Name)
 	}
@@ -23,6 +20,12 @@ func (s *State) plausible() bool {
 			!slices.ContainsFunc(columns, func(c Column) bool { return c.Total < 0 || c.Weight < 0 })
 	}
 	return ok
+}
+
+func (i *image) plausible() bool {
+	l, size := &i.ledger, i.ledger.data.Len()
+	return i.table.plausible() && l.records <= size/indexEntrySize && l.senders <= l.records &&
+		l.tombstones <= size/tombstoneSize && l.notes <= size/noteSize
 }
 
 // maxConstant bounds the numbers that enter a score, which keeps it finite.
@@ -46,8 +49,13 @@ func (m *Method) plausible() bool {
 
 // Verify reads every stored byte.
 func (s *State) Verify() {
-	s.image.table.data.All()
-	s.image.ledger.data.All()
+	s.image.verify()
+	s.checkpoint.verify()
+}
+
+func (i *image) verify() {
+	i.table.data.All()
+	i.ledger.data.All()
 }
 
 // Check is Verify, and also checks that the counts are the sum of the
@@ -64,7 +72,7 @@ func (s *State) Check() {
 	records := s.Records()
 	for i := range records {
 		r := &records[i]
-		if i > 0 && bytes.Compare(records[i-1].Identity[:], r.Identity[:]) >= 0 || s.Find(r.Identity) == nil {
+		if i > 0 && compareIdentities(records[i-1].Identity, r.Identity) >= 0 || s.Find(r.Identity) == nil {
 			Fail("its documents are out of order")
 		}
 		buf.Load(r.Packed)
@@ -91,9 +99,8 @@ func (s *State) sameCounts(sum *State) bool {
 		}
 		sum.changes.Add([]Feature{f}, cells, -1)
 	}
-	s.image.table.Each(subtract)
-	if s.changes != nil {
-		s.changes.Each(subtract)
+	for _, m := range s.matrices() {
+		m.Each(subtract)
 	}
 	sum.changes.Each(func(_ Feature, lacking []Cell) {
 		same = same && s.Pruned && !slices.ContainsFunc(lacking, func(c Cell) bool { return c.Count() < 0 })

@@ -21,21 +21,39 @@ func sectionPrefix(name string, size int) []byte {
 }
 
 // Decode returns the model in data, which it uses in place. It reads the header
-// and the log, in a time that does not depend on the size of the rest. If
-// thorough, it also checks the bytes between the sections, which nothing
-// depends on.
+// and the end of the log, in a time that does not depend on the size of the rest.
+// If thorough, it also checks the bytes that nothing depends on: those between
+// the sections, and the log before its last checkpoint.
 func Decode(data []byte, thorough bool) (m *Model, err error) {
 	defer recoverDamage(catchFaults(), &err)
-	var h header
+	h, log, err := readImage(data, thorough)
+	if err != nil {
+		return nil, err
+	}
+	m = NewModel(&State{Head: h.Head, image: &h.image})
+	m.Status, m.Format, m.saved.imageSize = h.status, h.version, len(data)-len(log)
+	if !m.state.plausible() {
+		Fail("its header contradicts itself")
+	}
+	m.readLog(log, thorough)
+	if !m.state.plausible() {
+		Fail("its log contradicts its header")
+	}
+	return m, nil
+}
+
+// readImage returns the image at the start of data, and what follows it.
+func readImage(data []byte, thorough bool) (h *header, rest []byte, err error) {
+	h = new(header)
 	c := newDecoder(data)
 	h.signature(c)
 	switch {
 	case len(data) == 0:
-		return nil, fmt.Errorf("%w: the file is empty", ErrNotModel)
+		return nil, nil, fmt.Errorf("%w: the file is empty", ErrNotModel)
 	case h.format != formatName || h.version == 0:
-		return nil, ErrNotModel
+		return nil, nil, ErrNotModel
 	case h.version > Version:
-		return nil, fmt.Errorf("%w (%d, and this chaff reads %d): upgrade chaff", ErrNewer, h.version, Version)
+		return nil, nil, fmt.Errorf("%w (%d, and this chaff reads %d): upgrade chaff", ErrNewer, h.version, Version)
 	}
 	h.contents(c)
 	if c.err != nil {
@@ -45,7 +63,7 @@ func Decode(data []byte, thorough bool) (m *Model, err error) {
 		h.migrate()
 	}
 
-	rest := data[len(c.passed()):]
+	rest = data[len(c.passed()):]
 	var sections [len(sectionNames)][]byte
 	for i, size := range [...]int{h.tableSize, sumsSize(h.tableSize), h.ledgerSize, sumsSize(h.ledgerSize)} {
 		prefix := sectionPrefix(sectionNames[i], size)
@@ -58,17 +76,7 @@ func Decode(data []byte, thorough bool) (m *Model, err error) {
 		sections[i], rest = rest[len(prefix):][:size], rest[len(prefix)+size:]
 	}
 	h.table.data, h.ledger.data = sealed(sections[0], sections[1]), sealed(sections[2], sections[3])
-
-	m = NewModel(&State{Head: h.Head, image: &h.image})
-	m.Status, m.Format = h.status, h.version
-	if !m.state.plausible() {
-		Fail("its header contradicts itself")
-	}
-	m.readLog(rest)
-	if !m.state.plausible() {
-		Fail("its log contradicts its header")
-	}
-	return m, nil
+	return h, rest, nil
 }
 
 // Encode writes the model as an image with no log.
@@ -77,7 +85,7 @@ func (m *Model) Encode(w io.Writer, status Status) (err error) {
 	var s *State
 	if err := m.Read(func(now *State) error {
 		s = &State{Head: now.clone(), image: now.image}
-		if len(now.log) > 0 {
+		if len(now.log) > 0 || now.checkpoint.table.data.Len() > 0 {
 			s = now.Compacted(now.Tombstones())
 		}
 		return nil

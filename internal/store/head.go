@@ -75,6 +75,7 @@ type Summary struct {
 	RecordsSize int    // bytes that the documents take
 	Sequence    uint64 // of the latest document
 	Refitted    uint64 // Sequence at the latest refit
+	Pending     int    // documents added, changed or removed since then
 
 	// Dropped counts the documents that the size cap has forgotten. It has
 	// picked none for being easy whose identity's Prefix is FairFrom or more.

@@ -6,31 +6,36 @@ import (
 )
 
 // A ledger is the documents section, read in place: an index, the records in
-// order of identity, the notes and the tombstones.
+// order of identity, the senders, the notes and the tombstones.
 type ledger struct {
-	data                       section
-	records, notes, tombstones int
+	data                                section
+	records, senders, notes, tombstones int
 }
 
-const indexEntrySize = 8
+const indexEntrySize, senderSize = 8, 8
 
 // buildLedger returns the ledger of n records, whose sizes add up to size. It
 // asks for each in turn, and does not keep them.
 func buildLedger(n, size int, record func(i int) *Record, notes []note, tombstones []uint32) ledger {
 	data := make([]byte, indexEntrySize*n, max(size, indexEntrySize*n)+noteSize*len(notes)+tombstoneSize*len(tombstones))
+	var senders []byte
 	for i := range n {
 		r := record(i)
 		data = r.appendTo(data)
 		copy(data[indexEntrySize*i:], r.Identity[:4])
 		binary.LittleEndian.PutUint32(data[indexEntrySize*i+4:], uint32(len(data)))
+		if r.Presumed {
+			senders = binary.LittleEndian.AppendUint64(senders, uint64(i)<<32|uint64(senderKey(senderOf(r.Packed))))
+		}
 	}
+	data = append(data, senders...)
 	for _, n := range notes {
 		data = binary.LittleEndian.AppendUint64(data, uint64(n))
 	}
 	for _, t := range tombstones {
 		data = binary.LittleEndian.AppendUint32(data, t)
 	}
-	return ledger{trusted(data), n, len(notes), len(tombstones)}
+	return ledger{trusted(data), n, len(senders) / senderSize, len(notes), len(tombstones)}
 }
 
 // Prefix returns the start of an identity, as a number that keeps their order.
@@ -39,6 +44,15 @@ func Prefix(id Identity) uint32 { return binary.BigEndian.Uint32(id[:]) }
 func (l *ledger) entry(i int) (prefix uint32, end int) {
 	b := l.data.Slice(indexEntrySize*i, indexEntrySize*(i+1))
 	return binary.BigEndian.Uint32(b), int(binary.LittleEndian.Uint32(b[4:]))
+}
+
+func senderKey(sender Feature) uint32 { return uint32(sender >> (FeatureBits - 32)) }
+
+// sender returns the key of the sender of the i-th presumed record, and that record's index.
+func (l *ledger) sender(i int) (key uint32, index int) {
+	at := l.data.Len() - tombstoneSize*l.tombstones - noteSize*l.notes - senderSize*(l.senders-i)
+	b := l.data.Slice(at, at+senderSize)
+	return binary.LittleEndian.Uint32(b), int(binary.LittleEndian.Uint32(b[4:]))
 }
 
 // at returns the i-th record.

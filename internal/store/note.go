@@ -75,12 +75,13 @@ func (s *State) Facts(about Subject) Facts {
 	if facts, ok := s.noted[about]; ok {
 		return facts
 	}
-	l := &s.image.ledger
-	i := sort.Search(l.notes, func(i int) bool { return l.note(i).subject() >= about })
-	if i == l.notes || l.note(i).subject() != about {
-		return 0
+	for _, l := range s.ledgers() {
+		i := sort.Search(l.notes, func(i int) bool { return l.note(i).subject() >= about })
+		if i < l.notes && l.note(i).subject() == about {
+			return Facts(l.note(i))
+		}
 	}
-	return Facts(l.note(i))
+	return 0
 }
 
 // Note adds some facts about a subject and removes others. Once the notes have
@@ -103,14 +104,25 @@ func (s *State) logNote(n note) {
 	s.log = append(s.log, change{note: n, extent: s.Extent})
 }
 
-// allNotes returns the facts about every subject that has some.
-func (s *State) allNotes() map[Subject]Facts {
-	l := &s.image.ledger
+func (l *ledger) allNotes() map[Subject]Facts {
 	all := make(map[Subject]Facts, l.notes)
 	for i := range l.notes {
 		all[l.note(i).subject()] = Facts(l.note(i))
 	}
-	maps.Copy(all, s.noted)
+	return all
+}
+
+// changedNotes returns the facts that differ from the image's.
+func (s *State) changedNotes() map[Subject]Facts {
+	changed := s.checkpoint.ledger.allNotes()
+	maps.Copy(changed, s.noted)
+	return changed
+}
+
+// allNotes returns the facts about every subject that has some.
+func (s *State) allNotes() map[Subject]Facts {
+	all := s.image.ledger.allNotes()
+	maps.Copy(all, s.changedNotes())
 	maps.DeleteFunc(all, func(_ Subject, facts Facts) bool { return facts == 0 })
 	return all
 }
@@ -121,8 +133,8 @@ func (s *State) CopyNotes(from *State) {
 	s.Extent.Notes = len(s.noted)
 }
 
-func (s *State) sortedNotes() (notes []note) {
-	for about, facts := range s.allNotes() {
+func sortedNotes(all map[Subject]Facts) (notes []note) {
+	for about, facts := range all {
 		notes = append(notes, newNote(about, facts))
 	}
 	slices.Sort(notes)

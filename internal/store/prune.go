@@ -4,11 +4,8 @@ import "sort"
 
 // Export returns a state that has the counts of s in a table, and no documents or notes.
 func (s *State) Export() *State {
-	export := &State{Head: s.clone(), image: &image{table: s.image.table}}
-	if s.changes != nil {
-		export.image.table = buildTable(s.Width(), &s.image.table, s.changes)
-	}
-	export.Exported, export.RecordsSize, export.Extent.Notes = true, 0, 0
+	export := &State{Head: s.clone(), image: &image{table: s.wholeTable()}}
+	export.Exported, export.RecordsSize, export.Extent.Notes, export.Pending = true, 0, 0, 0
 	return export
 }
 

@@ -157,6 +157,20 @@ func CountPacked(packed []byte) (features int, err error) {
 	return features, nil
 }
 
+// senderOf returns the Sender of a packed Reading, without unpacking the rest.
+func senderOf(packed []byte) Feature {
+	u := unpacker{rest: packed}
+	u.next()
+	u.next()
+	u.rest = u.rest[min(1, len(u.rest)):]
+	for range 2 { // the opening, and the doubtful features
+		for len(u.next().words) > 0 {
+		}
+	}
+	u.next()
+	return u.next().only()
+}
+
 // A feature's top bits are its group.
 const (
 	groupShift = 33
@@ -210,9 +224,7 @@ func (u *unpacker) next() packedList {
 	middle := size + bitmapSize(n)
 	end, set := middle+4*n, 0
 	if size > 0 && end <= len(u.rest) {
-		for _, b := range u.rest[size:middle] {
-			set += bits.OnesCount8(b)
-		}
+		set = onesIn(u.rest[size:middle])
 	}
 	if n == 0 || set != n {
 		u.rest, u.malformed = nil, true
@@ -221,6 +233,16 @@ func (u *unpacker) next() packedList {
 	list := packedList{u.rest[size:middle], u.rest[middle:end]}
 	u.rest = u.rest[end:]
 	return list
+}
+
+func onesIn(b []byte) (n int) {
+	for ; len(b) >= 8; b = b[8:] {
+		n += bits.OnesCount64(binary.LittleEndian.Uint64(b))
+	}
+	for _, c := range b {
+		n += bits.OnesCount8(c)
+	}
+	return n
 }
 
 // appendStretches appends lists of the body, up to an empty one.

@@ -56,6 +56,9 @@ func (r *Record) numbers(visit func(uint64)) {
 // Size returns the room that the record takes in a ledger.
 func (r *Record) Size() int {
 	size := indexEntrySize + len(r.Identity) + len(r.Packed)
+	if r.Presumed {
+		size += senderSize
+	}
 	r.numbers(func(n uint64) { size += (bits.Len64(n|1) + 6) / 7 })
 	return size
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"maps"
 	"math"
 	"slices"
@@ -17,12 +16,15 @@ type image struct {
 // what has happened since. Its methods report damage by Fail.
 type State struct {
 	Head
-	image   *image
-	changes *countMap // to the image's table; nil if there are none
+	image      *image
+	checkpoint image // of what had changed by some time; it may be empty
+
+	// What has changed since then.
+	changes *countMap // to the counts; nil if there are none
 	log     []change
 	recent  map[Identity]*Record // nil for one that was removed
 	earlier []*Record            // of those in the log, the ones that reading 1 made
-	noted   map[Subject]Facts    // since the image
+	noted   map[Subject]Facts
 }
 
 // A change removes a document, adds one or replaces one, or sets a note. It carries
@@ -53,69 +55,47 @@ func NewState(settings Settings, method Method, classes []string, features int) 
 
 // Clone returns a state that later changes to s leave alone.
 func (s *State) Clone() *State {
-	c := &State{s.clone(), s.image, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier), maps.Clone(s.noted)}
+	c := &State{s.clone(), s.image, s.checkpoint, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier), maps.Clone(s.noted)}
 	if s.changes != nil {
 		c.changes = s.changes.clone()
 	}
 	return c
 }
 
+// matrices returns the parts whose sum the counts are: the image's table, the
+// checkpoint's, and any changes.
+func (s *State) matrices() []matrix {
+	if s.changes == nil {
+		return []matrix{&s.image.table, &s.checkpoint.table}
+	}
+	return []matrix{&s.image.table, &s.checkpoint.table, s.changes}
+}
+
+// wholeTable returns the counts as one table.
+func (s *State) wholeTable() table {
+	if s.changes == nil && s.checkpoint.table.Cells() == 0 {
+		return s.image.table
+	}
+	return buildTable(s.Width(), s.matrices()...)
+}
+
 // A Gatherer looks up counts, and keeps its buffers from one call to the next.
-type Gatherer struct{ stored, changed, sum []Cell }
+type Gatherer struct{ sum, part, spare []Cell }
 
 // Gather returns the cells of features, which are valid until the next call.
 func (g *Gatherer) Gather(s *State, features []Feature) []Cell {
-	g.stored, g.changed = g.stored[:0], g.changed[:0]
-	if s.image.table.Cells() > 0 {
-		g.stored = s.image.table.Gather(g.stored, features)
+	g.sum = g.sum[:0]
+	for _, m := range s.matrices() {
+		switch {
+		case m.Cells() == 0:
+		case len(g.sum) == 0:
+			g.sum = m.Gather(g.sum, features)
+		default:
+			g.part = m.Gather(g.part[:0], features)
+			g.sum, g.spare = Merge(g.spare[:0], g.sum, g.part), g.sum
+		}
 	}
-	if s.changes != nil {
-		g.changed = s.changes.Gather(g.changed, features)
-	}
-	switch {
-	case len(g.changed) == 0:
-		return g.stored
-	case len(g.stored) == 0:
-		return g.changed
-	}
-	g.sum = Merge(g.sum[:0], g.stored, g.changed)
 	return g.sum
-}
-
-// Find returns the record of a document, or nil.
-func (s *State) Find(id Identity) *Record {
-	if r := s.recent[id]; r != nil {
-		return r
-	}
-	for _, r := range s.earlier {
-		if r.predates(id) && s.recent[r.Identity] == r {
-			return r
-		}
-	}
-	return s.image.ledger.find(Prefix(id), func(r *Record) bool {
-		_, replaced := s.recent[r.Identity]
-		return !replaced && (r.Identity == id || r.predates(id))
-	})
-}
-
-// Records returns all records, in order of identity.
-func (s *State) Records() []Record {
-	all := make([]Record, 0, s.image.ledger.records+len(s.recent))
-	for i := range s.image.ledger.records {
-		r := s.image.ledger.at(i)
-		if _, replaced := s.recent[r.Identity]; !replaced {
-			all = append(all, r)
-		}
-	}
-	for _, r := range s.recent {
-		if r != nil {
-			all = append(all, *r)
-		}
-	}
-	if len(s.recent) > 0 {
-		slices.SortFunc(all, func(a, b Record) int { return bytes.Compare(a.Identity[:], b.Identity[:]) })
-	}
-	return all
 }
 
 // Class returns a record's class.
@@ -129,7 +109,7 @@ func (s *State) Class(r *Record) *Class {
 // Add adds weights to the rows of a zone's features, or with a sign of -1 takes
 // them away.
 func (s *State) Add(zone int, features []Feature, weights []Cell, sign int32) {
-	if len(weights) == 0 || s.image.table.Cells() == 0 {
+	if len(weights) == 0 || s.image.table.Cells()+s.checkpoint.table.Cells() == 0 {
 		s.addCounts(zone, features, weights, sign)
 		return
 	}
@@ -138,12 +118,9 @@ func (s *State) Add(zone int, features []Feature, weights []Cell, sign int32) {
 	if s.IsTextbook() {
 		distinct = slices.Compact(slices.Sorted(slices.Values(features)))
 	}
-	stored := s.image.table.Gather(nil, distinct)
+	var g Gatherer
 	measure := func(sign int) {
-		cells := stored
-		if s.changes != nil {
-			cells = Merge(nil, stored, s.changes.Gather(nil, distinct))
-		}
+		cells := g.Gather(s, distinct)
 		extent.Vocabulary[zone] += sign * rowsIn(cells)
 		extent.Cells += sign * len(cells)
 	}
@@ -153,7 +130,7 @@ func (s *State) Add(zone int, features []Feature, weights []Cell, sign int32) {
 	s.Extent = extent
 }
 
-// addCounts is Add, but keeps the extent right only if the table is empty.
+// addCounts is Add, but keeps the extent right only if the tables are empty.
 func (s *State) addCounts(zone int, features []Feature, weights []Cell, sign int32) {
 	if len(weights) == 0 {
 		return
@@ -210,6 +187,7 @@ func (s *State) Log(removed, added *Record) {
 			s.earlier = append(s.earlier, added)
 		}
 	}
+	s.Pending++
 	s.log = append(s.log, change{removed: removed, added: added, extent: s.Extent})
 }
 
@@ -231,12 +209,9 @@ func (s *State) replay(r *Record, buf *Reading, sign int32) {
 // Seal returns a state with no log. It has the counts of s, which it uses up,
 // and n documents whose sizes add up to s.RecordsSize.
 func (s *State) Seal(n int, record func(i int) *Record, tombstones Tombstones) *State {
-	sealed := &image{table: s.image.table}
-	if s.changes != nil {
-		sealed.table = buildTable(s.Width(), &s.image.table, s.changes)
-		s.changes = nil // frees the memory for the documents
-	}
-	sealed.ledger = buildLedger(n, s.RecordsSize, record, s.sortedNotes(), tombstones.sorted())
+	sealed := &image{table: s.wholeTable()}
+	s.changes = nil // frees the memory for the documents
+	sealed.ledger = buildLedger(n, s.RecordsSize, record, sortedNotes(s.allNotes()), tombstones.sorted())
 	return &State{Head: s.clone(), image: sealed}
 }
 
@@ -261,7 +236,7 @@ func (s *State) Size(documents int) int {
 // Budget is the most that Size may be. It leaves room for the log, and is never
 // so small that a model of many classes could hold nothing.
 func (s *State) Budget() int {
-	return max(int(min(s.Settings.MaxSize-logLimit(s.Settings), math.MaxInt)), 4*tableSize(s.Width(), 0))
+	return max(int(min(s.Settings.MaxSize-logRoom(s.Settings), math.MaxInt)), 4*tableSize(s.Width(), 0))
 }
 
 // Fits reports whether the state is within its budget.

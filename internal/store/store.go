@@ -43,8 +43,9 @@
 //
 // The section starts with eight bytes for each document, in order of identity:
 // the identity's first four bytes, and the 32-bit offset of the end of its
-// record. The records follow; then the notes, ascending, of 64 bits each, which
-// note.go describes; and last the tombstones: in ascending order, 32 bits of the
+// record. The records follow. Then come the senders: for each record whose label is
+// presumed, the top 32 bits of its sender's Hash and 32 of its index. Then come the
+// notes, ascending, of 64 bits each, which note.go describes; and last the tombstones: in ascending order, 32 bits of the
 // checksum of the identity and label of each document that the size cap has
 // dropped. A record is:
 //
@@ -77,6 +78,12 @@
 // tells a damaged size from a record that was cut short. The payload is a map of
 // a stamp and changes. A change is a map of the removed and the added document,
 // each a bin or nil; a note or 0; and the extent afterwards.
+//
+// A record whose checksum is 0 is a checkpoint, and any other has at least 1. Its
+// payload is an image that stands for all the log before it. That has the summary
+// and the stamp as they are now; a table of what has been added to the counts, or
+// taken from them, since the file's own image; and the documents and notes that
+// have changed. A removed document has no Reading, and a removed note no facts.
 //
 // migrate.go says how format 1 differs.
 package store

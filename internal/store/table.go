@@ -7,6 +7,7 @@ import (
 )
 
 // A table is a matrix that is read in place: a directory of buckets, and entries.
+// The zero table is empty.
 type table struct {
 	data       section
 	bucketBits int
@@ -40,7 +41,7 @@ func (t *table) entriesAt() int { return 4 * (1<<t.bucketBits + 1) }
 func (t *table) restBits() uint { return uint(FeatureBits-t.bucketBits) & 63 }
 
 // Cells returns the number of counts.
-func (t *table) Cells() int { return (t.data.Len() - t.entriesAt()) / entrySize }
+func (t *table) Cells() int { return max(0, t.data.Len()-t.entriesAt()) / entrySize }
 
 // bucket verifies a bucket and returns its entries.
 func (t *table) bucket(b int) []byte {
@@ -127,7 +128,9 @@ func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 
 // Each implements matrix. The order is ascending.
 func (t *table) Each(visit func(f Feature, cells []Cell)) {
-	t.data.All()
+	if len(t.data.All()) == 0 {
+		return
+	}
 	var row []Cell
 	var last Feature
 	for bucket := range 1 << t.bucketBits {

@@ -40,6 +40,7 @@ var commands = [...]struct {
 	{"tune", tuneCommand},
 	{"info", infoCommand},
 	{"check", checkCommand},
+	{"refit", refitCommand},
 	{"export", exportCommand},
 	{"rename-class", renameClassCommand},
 	{"remove-class", removeClassCommand},

@@ -19,6 +19,7 @@ type infoJSON struct {
 	Features  int            `json:"features"`
 	Size      int64          `json:"size"`
 	Dropped   int            `json:"dropped"`
+	Pending   int            `json:"pending"`
 	Learned   time.Time      `json:"last_learning,omitzero"`
 	Exported  bool           `json:"exported"`
 	Replica   bool           `json:"replica"`
@@ -65,7 +66,7 @@ func infoCommand() *cli.Command {
 			return printJSON(infoJSON{
 				info.Path, info.Format,
 				settingsJSON{string(s.Kind), s.Method, s.Language, info.Smoothing, s.SpamCutoff, s.HamCutoff, info.MinProbability, s.MaxSize, textColumns(info)},
-				info.Documents, info.Features, info.Size, info.Dropped, info.Learned,
+				info.Documents, info.Features, info.Size, info.Dropped, info.Pending, info.Learned,
 				info.Exported, info.Replica, info.Outdated, info.NarrowHam, info.Caution, info.NotReady == "", info.NotReady,
 			})
 		},
@@ -102,6 +103,9 @@ func infoLines(info models.Info) (lines []string) {
 	row("size", size)
 	if !info.Learned.IsZero() {
 		row("last learning", info.Learned.Format("2006-01-02 15:04:05 MST"))
+	}
+	if info.Pending > 0 {
+		row("since a refit", plural(info.Pending, "change"))
 	}
 	if info.NarrowHam && info.NotReady == "" {
 		row("ham", "narrow: "+narrowAdvice)

@@ -41,7 +41,7 @@ func (q *queue) withdraw(user string, j *job) {
 	}
 }
 
-// serve empties a line. Learning goes first, because forgetting mostly takes a
+// serve empties a line. Learning goes first, because forgetting may take a
 // refit, but the changes to one document keep their order.
 func (q *queue) serve(learner Learner, user string) {
 	for jobs := q.next(user); len(jobs) > 0; jobs = q.next(user) {

@@ -21,7 +21,7 @@ func classNamed(documents map[string]int, label string) string {
 }
 
 func renameClassCommand() *cli.Command {
-	return classCommand(2, &cli.Command{
+	return editCommand(2, &cli.Command{
 		Usage:       "rename a class, or merge it into another",
 		UsageText:   "chaff rename-class OLD NEW",
 		Description: "Example:\n   chaff rename-class junk spam",
@@ -31,15 +31,30 @@ func renameClassCommand() *cli.Command {
 }
 
 func removeClassCommand() *cli.Command {
-	return classCommand(1, &cli.Command{
+	return editCommand(1, &cli.Command{
 		Usage:       "forget all the documents of a class",
 		UsageText:   "chaff remove-class NAME",
 		Description: "Example:\n   chaff remove-class -m tickets.chaff hardware",
 	}, func(m *classifier.Model, names []string) error { return m.RemoveClass(names[0]) })
 }
 
-// classCommand completes a command whose n arguments are names of classes.
-func classCommand(n int, command *cli.Command, change func(*classifier.Model, []string) error) *cli.Command {
+func refitCommand() *cli.Command {
+	return editCommand(0, &cli.Command{
+		Usage:     "learn the model's documents afresh, now",
+		UsageText: "chaff refit",
+		Description: `A large model makes small changes in its counts, and refits once they add up. A
+refit leaves no trace of forgotten documents, or of the order of learning.
+
+Example:
+   chaff refit -m tickets.chaff`,
+	}, func(m *classifier.Model, _ []string) error {
+		_, err := m.Refit()
+		return err
+	})
+}
+
+// editCommand completes a command that changes a model, and takes n arguments.
+func editCommand(n int, command *cli.Command, change func(*classifier.Model, []string) error) *cli.Command {
 	var model modelFlags
 	command.Flags = model.flags()
 	command.Action = func(c *cli.Context) error {

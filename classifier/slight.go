@@ -1,0 +1,103 @@
+package classifier
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/chaff/chaff/internal/store"
+)
+
+// A refit takes about as long as training on all of a model's documents, and a few
+// changes hardly alter its result. So those are made in the counts, and the refit
+// waits. This file says for how long.
+
+const (
+	refitGrowth = 10   // the percentage by which a class may grow, or a model change, between refits
+	slightShare = 1    // the percentage of a model's documents that one edit may change with no refit
+	largeModel  = 1000 // documents; a refit of fewer is too quick to be worth putting off
+)
+
+// Refit learns all the documents afresh, if any have changed since that was last
+// done. The model then depends on its documents alone, and not on how they came.
+func (m *Model) Refit() (report Report, err error) {
+	err = m.write(func(l *learner) error {
+		if l.own.Pending == 0 {
+			return nil
+		}
+		return l.refit(edit{}, &report)
+	})
+	return report, err
+}
+
+// isSlight reports whether an edit is too small to be worth a refit.
+func (l *learner) isSlight(e edit) bool {
+	own, changes := l.own, len(e.added)+len(e.removed)
+	if changes == 0 {
+		return true
+	}
+	documents := own.Classes.Documents()
+	slight := documents >= largeModel && len(own.Classes) == len(l.Classes) && l.canSubtract(e) &&
+		changes <= percent(documents, slightShare) && own.Pending+changes <= percent(documents, refitGrowth)
+	added := make([]int, len(own.Classes))
+	for _, m := range e.added {
+		class, found := own.Classes.Find(m.label)
+		if !found || m.spillSize > 0 {
+			return false
+		}
+		added[class]++
+		slight = slight && !hasGrown(own.Classes[class].Documents+added[class], own.Classes[class].AtRefit, refitGrowth)
+	}
+	return slight
+}
+
+// canSubtract reports whether the counts of all that an edit removes are there, and
+// every class would be left with a document.
+func (l *learner) canSubtract(e edit) bool {
+	removed := make([]int, len(l.own.Classes))
+	for _, r := range e.removed {
+		documents := l.own.Class(r).Documents
+		removed[r.Class]++
+		if removed[r.Class] == documents || !l.own.CanSubtract(r) {
+			return false
+		}
+	}
+	return true
+}
+
+// applyEach makes an edit one document at a time, in order of identity.
+func (l *learner) applyEach(e edit, report *Report) error {
+	l.subtract(e)
+	slices.SortFunc(e.added, func(a, b *member) int { return bytes.Compare(a.Identity[:], b.Identity[:]) })
+	for _, m := range e.added {
+		class, _ := l.own.Classes.Find(m.label)
+		m.Class = int32(class)
+		l.model.Alter(func() { l.replace(nil, &m.Record) })
+	}
+	return l.keepWithinCap(report)
+}
+
+// subtract takes out what an edit removes.
+func (l *learner) subtract(e edit) {
+	for _, id := range slices.SortedFunc(maps.Keys(e.removed), func(a, b store.Identity) int { return bytes.Compare(a[:], b[:]) }) {
+		l.model.Alter(func() { l.replace(e.removed[id], nil) })
+	}
+}
+
+// dueForRefit reports whether one more document makes a class grow by
+// refitGrowth, or moving it from old empties another.
+func (l *learner) dueForRefit(class int, old *store.Record) bool {
+	c := l.own.Classes[class]
+	grown := !l.IsTextbook() && hasGrown(c.Documents+1, c.AtRefit, refitGrowth)
+	if grown && l.isText() && len(l.Classes) > 2 {
+		// Among many small classes, one would have grown at nearly every document.
+		atRefit := 0
+		for _, c := range l.own.Classes {
+			atRefit += c.AtRefit
+		}
+		grown = hasGrown(l.own.Classes.Documents()+1, atRefit, refitGrowth) || hasGrown(c.Documents+1, max(c.AtRefit, minEach), 100)
+	}
+	return grown || old != nil && l.own.Class(old).Documents == 1
+}
+
+func hasGrown(now, before, percentage int) bool { return 100*now >= (100+percentage)*before }
