@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/chaff/chaff/internal/machine"
 	"github.com/chaff/chaff/internal/store"
 )
 
@@ -26,14 +27,15 @@ type calibration struct {
 	classes int
 	gaps    []float64 // for each document, each rival's score less its own class's
 	truths  []int     // its class
+	odds    []float64 // scratch space
 }
 
-func (c *calibration) add(s *scorer, e *evidence, class int) {
-	c.classes, c.truths = len(s.Classes), append(c.truths, class)
-	own := s.raw(class, e)
-	for rival := range c.classes {
+// add adds a document of a class, with the raw score that it had for each.
+func (c *calibration) add(scores []float64, class int) {
+	c.classes, c.truths = len(scores), append(c.truths, class)
+	for rival, score := range scores {
 		if rival != class {
-			c.gaps = append(c.gaps, s.raw(rival, e)-own)
+			c.gaps = append(c.gaps, score-scores[class])
 		}
 	}
 }
@@ -43,14 +45,7 @@ func (c *calibration) add(s *scorer, e *evidence, class int) {
 func (c *calibration) loss(outliers, sharpness, shift float64) float64 {
 	const minProduct = 1e-200
 	loss, rivals, product := 0.0, c.classes-1, 1.0
-	for i, truth := range c.truths {
-		against, offset := 0.0, shift
-		if truth == 1 {
-			offset = -shift
-		}
-		for _, gap := range c.gaps[i*rivals : (i+1)*rivals] {
-			against += math.Exp(sharpness*gap + offset)
-		}
+	for _, against := range c.oddsAgainst(sharpness, shift) {
 		p := 1 / (1 + against)
 		product *= p*(1-outliers) + (1-p)*outliers/float64(rivals)
 		if product < minProduct {
@@ -58,6 +53,31 @@ func (c *calibration) loss(outliers, sharpness, shift float64) float64 {
 		}
 	}
 	return loss - math.Log(product)
+}
+
+// oddsAgainst returns the odds against each document's class, valid until the next call.
+func (c *calibration) oddsAgainst(sharpness, shift float64) []float64 {
+	const (
+		piece      = 20_000 // gaps, which are worth a core
+		negligible = -20    // log odds
+	)
+	c.odds = slices.Grow(c.odds[:0], len(c.truths))[:len(c.truths)]
+	rivals, pieces := c.classes-1, 1+len(c.gaps)/piece
+	machine.Spread(machine.Cores(), pieces, func(_, n int) {
+		for i := n * len(c.odds) / pieces; i < (n+1)*len(c.odds)/pieces; i++ {
+			against, offset := 0.0, shift
+			if c.truths[i] == 1 {
+				offset = -shift
+			}
+			for _, gap := range c.gaps[i*rivals : (i+1)*rivals] {
+				if logOdds := sharpness*gap + offset; logOdds > negligible {
+					against += math.Exp(logOdds)
+				}
+			}
+			c.odds[i] = against
+		}
+	})
+	return c.odds
 }
 
 // fit returns the most probable sharpness and shift, given a first guess.

@@ -125,7 +125,7 @@ func (e *Explanation) addZone(s *scorer, zone int, features []store.Feature, tra
 		if n < 0 {
 			n = len(cells)
 		}
-		sums, _ := s.logLikelihoods(zone, cells[:n])
+		sums, _ := s.logLikelihoods(zone, store.Rows{Cells: cells[:n]})
 		weight := 1.0
 		if position >= len(features)-traits {
 			weight = s.Method.TraitWeight

@@ -3,7 +3,9 @@ package classifier
 import (
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/chaff/chaff/internal/machine"
 	"github.com/chaff/chaff/internal/store"
 )
 
@@ -53,24 +55,25 @@ func (m *Model) Export(maxSize int64) (export *Model, kept float64, err error) {
 
 // prune leaves at most so many cells.
 func prune(s *store.State, cells int) {
-	p := newPruner(&s.Head)
-	var histogram [grades]int
-	s.EachRow(func(f store.Feature, row []store.Cell) {
-		for _, grade := range p.grade(f, row) {
-			histogram[grade]++
-		}
-	})
-	least := grades
-	for ; least > 0 && histogram[least-1] <= cells; least-- {
-		cells -= histogram[least-1]
+	pruners := make([]*pruner, machine.Cores())
+	for core := range pruners {
+		pruners[core] = newPruner(&s.Head)
 	}
-	s.Prune(func(dst []store.Cell, f store.Feature, row []store.Cell) []store.Cell {
-		for i, grade := range p.grade(f, row) {
-			if grade >= least {
-				dst = append(dst, row[i])
-			}
+	s.EachRow(len(pruners), func(core int, f store.Feature, row []store.Cell) { pruners[core].tally(f, row) })
+	least, rows := grades, 0
+	for ; least > 0; least-- {
+		var next gradeTally
+		for _, p := range pruners {
+			next.cells += p.tallies[least-1].cells
+			next.rows += p.tallies[least-1].rows
 		}
-		return dst
+		if int(next.cells) > cells {
+			break
+		}
+		cells, rows = cells-int(next.cells), rows+int(next.rows)
+	}
+	s.Prune(len(pruners), rows, func(core int, f store.Feature, row []store.Cell) []store.Cell {
+		return pruners[core].keep(f, row, least)
 	})
 }
 
@@ -82,12 +85,18 @@ type pruner struct {
 	*store.Head
 	alpha  [store.Zones]float64   // in the unit of counts
 	totals [store.Zones][]float64 // of each column, smoothed
-	counts []float64              // of one row, by column
+	counts []int32                // of one row, by column
 	grades []int
+	kept   []store.Cell
+
+	tallies [grades]gradeTally
 }
 
+// A gradeTally counts the cells that have a grade, and the rows whose best has it.
+type gradeTally struct{ cells, rows int32 }
+
 func newPruner(h *store.Head) *pruner {
-	p := &pruner{Head: h, counts: make([]float64, h.Width())}
+	p := &pruner{Head: h, counts: make([]int32, h.Width())}
 	for zone, columns := range h.Columns {
 		p.alpha[zone] = h.Alpha(zone)
 		for _, c := range columns {
@@ -97,42 +106,64 @@ func newPruner(h *store.Head) *pruner {
 	return p
 }
 
+func (p *pruner) tally(f store.Feature, row []store.Cell) {
+	best := 0
+	for _, grade := range p.grade(f, row) {
+		p.tallies[grade].cells++
+		best = max(best, grade)
+	}
+	p.tallies[best].rows++
+}
+
+// keep returns the cells of a row that reach a grade, valid until the next call.
+func (p *pruner) keep(f store.Feature, row []store.Cell, least int) []store.Cell {
+	p.kept = p.kept[:0]
+	for i, grade := range p.grade(f, row) {
+		if grade >= least {
+			p.kept = append(p.kept, row[i])
+		}
+	}
+	return p.kept
+}
+
 // grade returns the grade of each cell in a row, valid until the next call. Cells that
 // are weighed against each other get the same, so that they stay or go together.
 func (p *pruner) grade(f store.Feature, row []store.Cell) []int {
 	zone, classes := int(f%store.Zones), len(p.Classes)
-	alpha := p.alpha[zone]
+	alpha, counts := p.alpha[zone], p.counts
 	for _, c := range row {
-		if c.Column() >= p.Width() {
+		if c.Column() >= len(counts) {
 			store.Fail("a count belongs to no class")
 		}
-		p.counts[c.Column()] = float64(c.Count())
+		counts[c.Column()] = c.Count()
 	}
-	p.grades = p.grades[:0]
-	if p.Width() > classes { // a class has a column for it and one against it
-		for _, c := range row {
-			class := c.Column() % classes
-			p.grades = append(p.grades, gradeOf(p.counts[class]+alpha, p.counts[classes+class]+alpha))
+	graded := slices.Grow(p.grades[:0], len(row))[:len(row)]
+	if len(counts) > classes { // a class has a column for it and one against it
+		for i, c := range row {
+			opposite := c.Column() + classes
+			if opposite >= len(counts) {
+				opposite -= len(counts)
+			}
+			a, b := c.Count(), counts[opposite]
+			graded[i] = gradeOf(float64(min(a, b))+alpha, float64(max(a, b))+alpha)
 		}
 	} else {
 		low, high := math.Inf(1), 0.0
 		for class, total := range p.totals[zone] {
-			likelihood := (p.counts[class] + alpha) / total
+			likelihood := (float64(counts[class]) + alpha) / total
 			low, high = min(low, likelihood), max(high, likelihood)
 		}
-		for range row {
-			p.grades = append(p.grades, gradeOf(low, high))
+		for i := range row {
+			graded[i] = gradeOf(low, high)
 		}
 	}
 	for _, c := range row {
-		p.counts[c.Column()] = 0
+		counts[c.Column()] = 0
 	}
-	return p.grades
+	p.grades = graded
+	return graded
 }
 
-func gradeOf(a, b float64) int {
-	if a < b {
-		a, b = b, a
-	}
-	return int(math.Float32bits(float32(a/b-1))>>gradeShift) % grades
+func gradeOf(low, high float64) int {
+	return int(math.Float32bits(float32(high/low-1))>>gradeShift) % grades
 }

@@ -46,6 +46,7 @@ type refit struct {
 	last    store.Summary // of the latest calibration
 	members []*member     // in order of identity
 	classes []string
+	round   round
 	capping
 }
 
@@ -166,19 +167,19 @@ func (f *refit) learnAll() bool {
 	var sample, fair calibration
 	// The later documents met a model most like the final one.
 	sampleFrom, passes := max(len(f.members)/4, len(f.members)-calibrationSize), f.passes()
-	for i, m := range f.members {
-		reading := f.load(f.packed(m))
-		e := f.chooseWeights(&m.Record, reading, float64(i)/float64(passes*len(f.members)))
-		if i >= sampleFrom && e != nil {
-			sample.add(f.scorer, e, int(m.Class))
-			if uint64(store.Prefix(m.Identity)) >= f.fairFrom {
-				fair.add(f.scorer, e, int(m.Class))
+	fits := f.learnEach(f.members, passes, func(first int, round []*member) bool {
+		for i, m := range round {
+			if scores := f.round.scores[i]; first+i >= sampleFrom && len(scores) > 0 {
+				sample.add(scores, int(m.Class))
+				if uint64(store.Prefix(m.Identity)) >= f.fairFrom {
+					fair.add(scores, int(m.Class))
+				}
 			}
 		}
-		f.add(&m.Record, reading, 1)
-		if m.Weighs() && !f.makeRoom(i) {
-			return false
-		}
+		return f.makeRoom(first + len(round) - 1)
+	})
+	if !fits {
+		return false
 	}
 	f.sweep()
 	for pass := 1; pass < passes; pass++ {

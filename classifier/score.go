@@ -11,25 +11,30 @@ import (
 //
 //	P(f | column) = (count + α) / (column's total + α × vocabulary)
 //	evidence(c)   = gain / (length + offset)^power × Σ [ln P(f | for c) − ln P(f | against c)]
-//	raw(c)        = bias(c) + the body's evidence + the header's, bounded
+//	header(c)     = bound/2 × tanh(weight × the header's evidence / (bound/2))
+//	raw(c)        = bias(c) + the body's evidence + header(c)
 //	score(c)      = sharpness × raw(c) + shift
 //
-// A text has its grams in place of a header, and they have no bound.
-// The sum is over a zone's known features, and the last line is the calibration.
-// The textbook's evidence is Σ ln P(f | c), and its bias the log prior.
+// The sum is over a zone's known features, and product.go works it out. The third
+// line is the header's bound, and the last is the calibration. A text has its grams in
+// place of a header, and they have no bound. The textbook's evidence is Σ ln P(f | c),
+// and its bias the log prior.
+//
+// The score of spam is then lowered by its sender's credit (sender.go) and by the
+// model's caution (caution.go).
 
 // A scorer scores documents against some counts. It holds buffers, and serves
 // one goroutine at a time.
 type scorer struct {
 	counts
 	gatherer
+	product
 	evidence evidence
 
-	names    []string  // of the classes; replaced, and never changed
-	sums     []float64 // by column
-	spare    []float64
-	viewed   []store.Feature
-	products [store.MaxColumns]float64
+	names  []string // of the classes; replaced, and never changed
+	spare  []float64
+	viewed []store.Feature
+	shares [store.Zones]logMemo // by class
 }
 
 // The evidence of a document is what each of its zones says for each class.
@@ -49,25 +54,24 @@ func (s *scorer) weigh(reading *store.Reading) *evidence {
 
 // weighBody fills in the body's evidence, and returns the cells that gave it.
 func (s *scorer) weighBody(features []store.Feature) []store.Cell {
-	e, cells := &s.evidence[store.Body], s.gather(&s.counts, features)
-	sums, known := s.logLikelihoods(store.Body, cells)
+	e, rows := &s.evidence[store.Body], s.gatherRows(&s.counts, features)
+	sums, known := s.logLikelihoods(store.Body, rows)
 	e.features, e.known = float64(len(features)), float64(known)
 	e.of = s.contrast(e.of[:0], sums, s.scale(store.Body, e.features, e.known))
-	return cells
+	return rows.Cells
 }
 
 // weighHeader fills in the header's evidence, and comes before weighBody. Each of a
 // message's traits counts as several features, since one would be lost among hundreds.
 func (s *scorer) weighHeader(reading *store.Reading) {
 	features, weight := reading.Features[store.Header], s.Method.TraitWeight
-	e, cells := &s.evidence[store.Header], s.gather(&s.counts, features)
+	e := &s.evidence[store.Header]
 	e.others = s.Method.Other * float64(len(reading.Features[store.Body]))
 	s.evidence[store.Body].others = s.Method.Other * float64(len(features))
 	plain := len(features) - reading.Traits
-	n, _ := slices.BinarySearch(cells, store.NewCell(plain, 0, 0))
-	traitSums, knownTraits := s.logLikelihoods(store.Header, cells[n:])
+	traitSums, knownTraits := s.logLikelihoods(store.Header, s.gatherRows(&s.counts, features[plain:]))
 	s.spare = append(s.spare[:0], traitSums...)
-	sums, known := s.logLikelihoods(store.Header, cells[:n])
+	sums, known := s.logLikelihoods(store.Header, s.gatherRows(&s.counts, features[:plain]))
 	for column, sum := range s.spare {
 		sums[column] += weight * sum
 	}
@@ -88,41 +92,6 @@ func (s *scorer) score(scores []float64, e *evidence) {
 // raw returns a class's score before calibration.
 func (s *scorer) raw(class int, e *evidence) float64 {
 	return s.bias(store.Body, class) + e[store.Body].of[class] + s.bounded(e[store.Header].of[class])
-}
-
-// logLikelihoods sums ln P(f | column) for each column, over the features that
-// have cells, and counts those. The sums are valid until the next call.
-func (s *scorer) logLikelihoods(zone int, cells []store.Cell) (sums []float64, known int) {
-	// Dividing through by α makes an absent count a factor of 1, so only the
-	// cells matter. They are multiplied, and the log is taken once.
-	const maxProduct = 1e280
-	perAlpha := 1 / s.Alpha(zone)
-	s.sums = slices.Grow(s.sums[:0], s.Width())[:s.Width()]
-	sums, products := s.sums, &s.products
-	for column := range sums {
-		sums[column], products[column] = 0, 1
-	}
-	last := -1
-	for _, c := range cells {
-		product := products[c.Column()] * (1 + float64(c.Count())*perAlpha)
-		if product > maxProduct && c.Column() < len(sums) {
-			sums[c.Column()] += math.Log(product)
-			product = 1
-		}
-		products[c.Column()] = product
-		known += min(1, c.Position()-last)
-		last = c.Position()
-	}
-	vocabulary := float64(s.Extent.Vocabulary[zone])
-	for column, total := range s.Columns[zone] {
-		if known > 0 {
-			sums[column] += math.Log(products[column]) - float64(known)*math.Log(float64(total.Total)*perAlpha+vocabulary)
-		}
-		if math.IsNaN(sums[column] - sums[column]) {
-			store.Fail("its counts are impossible")
-		}
-	}
-	return sums, known
 }
 
 // contrast appends each class's evidence, given the sums of the columns.
@@ -172,7 +141,7 @@ func (s *scorer) bias(zone, class int) float64 {
 	if s.IsTextbook() {
 		return s.logPrior(class)
 	}
-	return s.Method.Share * math.Log(float64(s.Columns[zone][class].Weight)/s.Method.Unit+1)
+	return s.Method.Share * s.shares[zone].log(class, float64(s.Columns[zone][class].Weight)/s.Method.Unit+1)
 }
 
 // logPrior returns the log of a class's Laplace-smoothed share of documents.

@@ -48,14 +48,14 @@ func (f *refit) chooseSmoothing() float64 {
 func (f *refit) trial(smoothing float64, members []*member) float64 {
 	f.use(f.emptyState(textMethod(smoothing/3), members), nil)
 	var sample calibration
-	for i, m := range members {
-		reading := f.load(f.packed(m))
-		e := f.chooseWeights(&m.Record, reading, float64(i)/float64(len(members)))
-		if i >= len(members)/4 {
-			sample.add(f.scorer, e, int(m.Class))
+	f.learnEach(members, 1, func(first int, round []*member) bool {
+		for i, m := range round {
+			if first+i >= len(members)/4 {
+				sample.add(f.round.scores[i], int(m.Class))
+			}
 		}
-		f.add(&m.Record, reading, 1)
-	}
+		return true
+	})
 	sharpness, shift := sample.fit(&f.Method, f.Sharpness, 0)
 	return sample.loss(f.Method.Outliers, sharpness, shift)
 }
@@ -76,16 +76,24 @@ func (l *learner) isText() bool {
 // review is a further pass. A document adds to its weights by how much it still
 // surprises the model.
 func (f *refit) review(pass, passes int) {
+	var hard []*member
+	var places []int
 	for i, m := range f.members {
-		if float64(m.weight()) < minReviewed*f.Method.Unit {
-			continue
+		if float64(m.weight()) >= minReviewed*f.Method.Unit {
+			hard, places = append(hard, m), append(places, i)
 		}
-		more, reading := m.Record, f.load(f.packed(m))
-		f.chooseWeights(&more, reading, (float64(pass)+float64(i)/float64(len(f.members)))/float64(passes))
-		f.own.AddWeights(&more, reading, 1)
-		for zone, weights := range more.Weights {
-			m.Weights[zone] = store.Merge(nil, m.Weights[zone], weights)
+	}
+	for len(hard) > 0 {
+		round := f.nextRound(hard)
+		f.learnRound(round, func(i int) float64 {
+			return (float64(pass) + float64(places[i])/float64(len(f.members))) / float64(passes)
+		})
+		for i, m := range round {
+			for zone, weights := range f.round.weights[i] {
+				m.Weights[zone] = store.Merge(nil, m.Weights[zone], weights)
+			}
 		}
+		hard, places = hard[len(round):], places[len(round):]
 	}
 }
 

@@ -123,7 +123,7 @@ func (s *scorer) worstView(reading *store.Reading, cells []store.Cell, spam int)
 func (s *scorer) nextStretch(cells []store.Cell, from, end, spam int) (stretch, []store.Cell) {
 	end = min(end, from+store.Stretch)
 	n, _ := slices.BinarySearch(cells, store.NewCell(end, 0, 0))
-	sums, known := s.logLikelihoods(store.Body, cells[:n])
+	sums, known := s.logLikelihoods(store.Body, store.Rows{Cells: cells[:n]})
 	s.spare = s.contrast(s.spare[:0], sums, 1)
 	return stretch{end - from, known, leadOf(spam, s.spare)}, cells[n:]
 }

@@ -2,6 +2,8 @@ package store
 
 import (
 	"encoding/binary"
+
+	"github.com/chaff/chaff/internal/machine"
 )
 
 // buildTable returns the table of the sum of some matrices, by a counting sort.
@@ -12,14 +14,14 @@ func buildTable(columns int, parts ...matrix) table {
 	}
 	t := shapeFor(columns, cells)
 	restBits, entriesAt, keyShift := t.restBits(), t.entriesAt(), uint(32+t.columnBits)&63
-	next := make([]uint32, 1<<t.bucketBits+1)
+	next := machine.Table[uint32](1<<t.bucketBits + 1)
 	for _, part := range parts {
 		part.count(next[1:], restBits)
 	}
 	for b := 1; b < len(next); b++ {
 		next[b] += next[b-1]
 	}
-	data := make([]byte, entriesAt+entrySize*int(next[len(next)-1]))
+	data := machine.Table[byte](entriesAt + entrySize*int(next[len(next)-1]))
 	entries := data[entriesAt:]
 	for _, part := range parts {
 		part.Each(func(f Feature, cells []Cell) {

@@ -31,6 +31,15 @@ func (c Cell) Column() int { return int(c>>32) & (MaxColumns - 1) }
 // Count returns the cell's count.
 func (c Cell) Count() int32 { return int32(c) }
 
+// Rows are the counts of some features. Those in Dense have one for each column, and no cells.
+type Rows struct {
+	Cells []Cell
+	Dense [][]int32
+}
+
+// Len returns the number of features that have counts.
+func (r Rows) Len() int { return rowsIn(r.Cells) + len(r.Dense) }
+
 // A matrix is a table or a countMap.
 type matrix interface {
 	// Gather appends the cells of features to dst.

@@ -11,7 +11,7 @@ import (
 // agree with a Go map.
 func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		columns := rapid.SampledFrom([]int{1, 2, 6, 40, 2000}).Draw(t, "columns")
+		columns := rapid.SampledFrom([]int{1, 2, 6, 40, 100, 2000}).Draw(t, "columns")
 		// Features that differ only at the top or only at the bottom.
 		features := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) Feature {
 			return rapid.Uint64Range(0, 255).Draw(t, "top")<<32 | rapid.Uint64Range(0, 3).Draw(t, "bottom")
@@ -32,7 +32,7 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 			}
 		}
 		change := func() *countMap {
-			m := newCountMap(columns, 0)
+			m := newShardedMap(columns, 0, rapid.SampledFrom([]int{1, 2, 16}).Draw(t, "shards"))
 			for range rapid.IntRange(0, 30).Draw(t, "steps") {
 				if last := len(added) - 1; last >= 0 && rapid.Bool().Draw(t, "undo") {
 					apply(m, added[last], -1)
@@ -43,7 +43,7 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 				apply(m, a, 1)
 				added = append(added, a)
 			}
-			return m
+			return m.clone()
 		}
 		table := buildTable(columns, change())
 		table.data = sealed(table.data.All(), table.data.Sums())

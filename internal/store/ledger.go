@@ -3,6 +3,8 @@ package store
 import (
 	"encoding/binary"
 	"sort"
+
+	"github.com/chaff/chaff/internal/machine"
 )
 
 // A ledger is the documents section, read in place: an index, the records in
@@ -17,7 +19,7 @@ const indexEntrySize, senderSize = 8, 8
 // buildLedger returns the ledger of n records, whose sizes add up to size. It
 // asks for each in turn, and does not keep them.
 func buildLedger(n, size int, record func(i int) *Record, notes []note, tombstones []uint32) ledger {
-	data := make([]byte, indexEntrySize*n, max(size, indexEntrySize*n)+noteSize*len(notes)+tombstoneSize*len(tombstones))
+	data := machine.Table[byte](max(size, indexEntrySize*n) + noteSize*len(notes) + tombstoneSize*len(tombstones))[:indexEntrySize*n]
 	var senders []byte
 	for i := range n {
 		r := record(i)

@@ -3,58 +3,59 @@ package store
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/chaff/chaff/internal/machine"
 )
 
-// A countMap is a matrix that can change: a hash table with linear probing, in which
-// a feature's top bits choose its slot, so that growing it and building a table
-// from it go through memory in order. Counts may be negative, so that a countMap can
-// hold the changes to a table.
+// A countMap is a matrix that can change. Counts may be negative, so that it can
+// hold the changes to a table. A feature's top bits choose its shard, and each shard
+// can be changed by another core.
 type countMap struct {
-	slots []slot
-	used  int
-	shift uint
-	wide  bool  // there are more than two columns
-	rows  arena // of a wide map
-	cells int
+	shards []shard
+	shift  uint // of a feature, to give its shard
+	wide   bool // there are more than two columns
 }
 
-// A slot of a narrow map holds its feature's two counts, so that one cache
-// miss fetches all. That of a wide map holds a row.
-type slot struct {
-	key uint64 // the feature and the occupied bit, or 0
-	v   [2]int32
-}
-
-const occupied = 1 << 63
+// A map has a shard for each core, up to maxShards, if it is made for minSharded features.
+const maxShards, minSharded = 16, 4096
 
 // newCountMap returns an empty map with room for some features.
 func newCountMap(columns, features int) *countMap {
-	m := &countMap{wide: columns > 2}
-	m.resize(features)
+	shards := 1
+	if features >= minSharded {
+		shards = 1 << bits.Len(uint(min(machine.Cores(), maxShards)-1))
+	}
+	return newShardedMap(columns, features, shards)
+}
+
+// newShardedMap takes a number of shards that is a power of two.
+func newShardedMap(columns, features, shards int) *countMap {
+	m := &countMap{shards: make([]shard, shards), shift: uint(FeatureBits - bits.Len(uint(shards-1))), wide: columns > 2}
+	for i := range m.shards {
+		m.shards[i] = shard{wide: m.wide, bits: m.shift, rows: arena{width: columns}}
+		m.shards[i].resize(features / shards)
+	}
 	return m
 }
 
 // clone returns a copy that shares no memory with m.
 func (m *countMap) clone() *countMap {
-	c := newCountMap(2, m.used)
-	c.wide = m.wide
-	m.Each(func(f Feature, cells []Cell) { c.Add([]Feature{f}, cells, 1) })
+	c := &countMap{shards: slices.Clone(m.shards), shift: m.shift, wide: m.wide}
+	for i := range c.shards {
+		s := &c.shards[i]
+		s.slots, s.rows, s.mine = slices.Clone(s.slots), s.rows.clone(), nil
+	}
 	return c
 }
 
+func (m *countMap) shardOf(f Feature) *shard { return &m.shards[f>>(m.shift&63)] }
+
 // Cells returns the number of counts that are not zero.
-func (m *countMap) Cells() int { return m.cells }
-
-func (m *countMap) home(f Feature) int { return int(f >> (m.shift & 63)) }
-
-// find returns the slot of f or the empty slot where it belongs.
-func (m *countMap) find(f Feature, home int) *slot {
-	key, slots := f|occupied, m.slots
-	for i := home; ; i = (i + 1) & (len(slots) - 1) {
-		if s := &slots[i]; min(s.key, s.key^key) == 0 {
-			return s
-		}
+func (m *countMap) Cells() (n int) {
+	for i := range m.shards {
+		n += m.shards[i].cells
 	}
+	return n
 }
 
 // batch is how many look-ups have their cache misses in flight together.
@@ -66,24 +67,24 @@ const batch = 64
 //go:noinline
 func (m *countMap) warm(features []Feature) (sum uint64) {
 	for _, f := range features {
-		sum += m.slots[m.home(f)].key
+		s := m.shardOf(f)
+		sum += s.slots[s.home(f)].key
 	}
 	return sum
 }
 
 // Gather implements matrix.
 func (m *countMap) Gather(dst []Cell, features []Feature) []Cell {
+	if m.wide {
+		return m.gatherWide(Rows{Cells: dst}, features, false).Cells
+	}
 	for start := 0; start < len(features); start += batch {
 		some := features[start:min(start+batch, len(features))]
 		m.warm(some)
-		if m.wide {
-			dst = m.gatherWide(dst, some, start)
-			continue
-		}
 		n := len(dst)
 		dst = slices.Grow(dst, 2*batch)[:n+2*batch]
 		for i, f := range some {
-			v := m.find(f, m.home(f)).v
+			v := m.shardOf(f).find(f).v
 			dst[n] = NewCell(start+i, 0, v[0])
 			n += nonzero(uint64(v[0]))
 			dst[n] = NewCell(start+i, 1, v[1])
@@ -94,130 +95,81 @@ func (m *countMap) Gather(dst []Cell, features []Feature) []Cell {
 	return dst
 }
 
-func (m *countMap) gatherWide(dst []Cell, features []Feature, start int) []Cell {
-	var rows [batch][]Cell
-	total := 0
-	for i, f := range features {
-		rows[i] = m.rows.cells(m.find(f, m.home(f)).v)
-		total += len(rows[i])
-	}
-	warmRows(rows[:len(features)])
-	n := len(dst)
-	dst = slices.Grow(dst, total)[:n+total]
-	for i, row := range rows[:len(features)] {
-		position, to := NewCell(start+i, 0, 0), dst[n:][:len(row)]
-		for j, c := range row {
-			to[j] = position | c
+// gatherWide appends the rows of features. It makes cells of dense ones, unless they are wanted whole.
+func (m *countMap) gatherWide(dst Rows, features []Feature, whole bool) Rows {
+	var rows [batch]row
+	for start := 0; start < len(features); start += batch {
+		some := features[start:min(start+batch, len(features))]
+		m.warm(some)
+		for i, f := range some {
+			rows[i] = m.shardOf(f).find(f).v
 		}
-		n += len(row)
+		for i, f := range some {
+			switch r, a := rows[i], &m.shardOf(f).rows; {
+			case whole && r.form() == dense:
+				dst.Dense = append(dst.Dense, a.counts(r))
+			case r[1] != 0:
+				dst.Cells = a.appendCells(dst.Cells, r, start+i)
+			}
+		}
 	}
 	return dst
-}
-
-//go:noinline
-func warmRows(rows [][]Cell) (sum Cell) {
-	for _, row := range rows {
-		if len(row) > 0 {
-			sum += row[0] + row[len(row)-1]
-		}
-	}
-	return sum
 }
 
 // Add adds sign times the weights, which are cells at position 0, to the row
 // of each feature. It returns by how many the rows that are not empty grew.
 func (m *countMap) Add(features []Feature, weights []Cell, sign int32) (rows int) {
-	if len(weights) == 0 {
-		return 0
-	}
-	if 4*(m.used+len(features)) > 3*len(m.slots) {
-		m.resize(len(features))
-	}
-	var alone [2]int32 // the value of a slot that has only these weights
-	signed := make([]Cell, 0, 32)
-	for _, w := range weights {
-		signed = append(signed, NewCell(0, w.Column(), sign*w.Count()))
-		if !m.wide {
-			alone[w.Column()] = sign * w.Count()
-		}
-	}
-	if m.wide {
-		alone = m.rows.store(signed, 0)
-	}
-	for i, f := range features {
-		if i%batch == 0 {
-			m.warm(features[i:min(i+batch, len(features))])
-		}
-		s := m.find(f, m.home(f))
-		m.used += 1 - nonzero(s.key)
-		s.key = f | occupied
-		before := m.size(s)
-		if m.wide && before > 0 {
-			s.v = m.rows.add(s.v, signed)
-		} else {
-			s.v[0] += alone[0]
-			s.v[1] += alone[1]
-		}
-		after := m.size(s)
-		m.cells += after - before
-		rows += nonzero(uint64(after)) - nonzero(uint64(before))
+	for i := range m.shards {
+		rows += m.addToShard(i, features, weights, sign)
 	}
 	return rows
 }
 
-// size returns the number of cells in a slot's row.
-func (m *countMap) size(s *slot) int {
-	if m.wide {
-		return row(s.v).len()
+// addToShard is Add for those of the features that belong to one shard.
+func (m *countMap) addToShard(i int, features []Feature, weights []Cell, sign int32) (rows int) {
+	if len(weights) == 0 {
+		return 0
 	}
-	return nonzero(uint64(s.v[0])) + nonzero(uint64(s.v[1]))
+	s := &m.shards[i]
+	if len(m.shards) > 1 {
+		s.mine = slices.Grow(s.mine[:0], len(features))[:len(features)]
+		mine, n, shift := s.mine, 0, m.shift&63
+		for _, f := range features {
+			mine[n] = f
+			n += 1 - nonzero(f>>shift^uint64(i))
+		}
+		features = mine[:n]
+	}
+	s.reserve(len(features))
+	signed := make([]Cell, 0, 32)
+	for _, w := range weights {
+		signed = append(signed, NewCell(0, w.Column(), sign*w.Count()))
+	}
+	alone := s.valueOf(signed)
+	for some := range slices.Chunk(features, batch) {
+		m.warm(some)
+		rows += s.add(some, signed, alone)
+	}
+	return rows
 }
 
-// resize drops the empty rows and makes room for extra more.
-func (m *countMap) resize(extra int) {
-	old, live := m.slots, 0
-	for i := range old {
-		old[live] = old[i]
-		live += nonzero(uint64(m.size(&old[i])))
-	}
-	size := bits.Len(uint(live+extra) * 3 / 2)
-	m.slots, m.used, m.shift = make([]slot, 1<<size), live, uint(FeatureBits-size)
-	for _, s := range old[:live] {
-		f := s.key &^ occupied
-		*m.find(f, m.home(f)) = s
-	}
+// put gives a feature that has no row the cells, of which there must be some.
+func (m *countMap) put(f Feature, cells []Cell) {
+	s := m.shardOf(f)
+	s.reserve(1)
+	s.add([]Feature{f}, cells, s.valueOf(cells))
 }
 
 // Each implements matrix. The order is nearly ascending.
 func (m *countMap) Each(visit func(f Feature, cells []Cell)) {
-	var some [batch]slot
-	var rows [batch][]Cell
-	narrow := make([]Cell, 2*batch)
-	for first := 0; first < len(m.slots); first += batch {
-		n := 0
-		for i := first; i < min(first+batch, len(m.slots)); i++ {
-			some[n] = m.slots[i]
-			n += nonzero(uint64(m.size(&m.slots[i])))
-		}
-		for i, s := range some[:n] {
-			if m.wide {
-				rows[i] = m.rows.cells(s.v)
-				continue
-			}
-			narrow[2*i], narrow[2*i+1] = NewCell(0, 0, s.v[0]), NewCell(0, 1, s.v[1])
-			rows[i] = narrow[2*i+1-nonzero(uint64(s.v[0])) : 2*i+1+nonzero(uint64(s.v[1]))]
-		}
-		warmRows(rows[:n])
-		for i, s := range some[:n] {
-			visit(s.key&^occupied, rows[i])
-		}
+	for i := range m.shards {
+		m.shards[i].Each(visit)
 	}
 }
 
 // count implements matrix.
 func (m *countMap) count(buckets []uint32, shift uint) {
-	for i := range m.slots {
-		s := &m.slots[i]
-		buckets[s.key&^occupied>>(shift&63)] += uint32(m.size(s))
+	for i := range m.shards {
+		m.shards[i].count(buckets, shift)
 	}
 }

@@ -1,6 +1,10 @@
 package store
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/chaff/chaff/internal/machine"
+)
 
 // Export returns a state that has the counts of s in a table, and no documents or notes.
 func (s *State) Export() *State {
@@ -10,31 +14,33 @@ func (s *State) Export() *State {
 }
 
 // EachRow visits the counts of a state that has them in one place: an export, or
-// one that is being refitted.
-func (s *State) EachRow(visit func(f Feature, row []Cell)) {
-	if s.changes != nil {
-		s.changes.Each(visit)
-	} else {
-		s.image.table.Each(visit)
+// one that is being refitted. It does so on some cores, as machine.Spread does.
+func (s *State) EachRow(cores int, visit func(core int, f Feature, row []Cell)) {
+	if s.changes == nil {
+		s.image.table.Each(func(f Feature, row []Cell) { visit(0, f, row) })
+		return
 	}
+	machine.Spread(cores, len(s.changes.shards), func(core, i int) {
+		s.changes.shards[i].Each(func(f Feature, row []Cell) { visit(core, f, row) })
+	})
 }
 
-// Prune leaves of each row what keep appends to dst, in a state as for EachRow. A
-// document that was counted before can then no longer be subtracted.
-func (s *State) Prune(keep func(dst []Cell, f Feature, row []Cell) []Cell) {
-	var features []Feature
-	var cells []Cell
-	starts := []int{0}
-	s.EachRow(func(f Feature, row []Cell) {
-		if cells = keep(cells, f, row); len(cells) > starts[len(features)] {
-			features, starts = append(features, f), append(starts, len(cells))
+// Prune leaves of each row what keep returns, in a state and on cores as for EachRow.
+// That is to be so many rows. A document that was counted before can then no longer
+// be subtracted.
+func (s *State) Prune(cores, rows int, keep func(core int, f Feature, row []Cell) []Cell) {
+	shards := 1
+	if s.changes != nil {
+		shards = len(s.changes.shards)
+	}
+	kept := newShardedMap(s.Width(), rows, shards)
+	s.EachRow(cores, func(core int, f Feature, row []Cell) {
+		if cells := keep(core, f, row); len(cells) > 0 {
+			kept.put(f, cells) // in a shard that is this core's alone
 		}
 	})
-	s.image, s.changes = &image{table: buildTable(s.Width())}, newCountMap(s.Width(), len(features))
-	for i := range features {
-		s.changes.Add(features[i:i+1], cells[starts[i]:starts[i+1]], 1)
-	}
-	s.Pruned, s.Extent.Cells = true, len(cells)
+	s.image, s.changes = &image{table: buildTable(s.Width())}, kept
+	s.Pruned, s.Extent.Cells = true, kept.Cells()
 }
 
 // CellsWithin returns how many of the cells fit in an export of a size.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/chaff/chaff/internal/machine"
 )
 
 // An image is a model's counts and documents at one moment. It never changes.
@@ -80,7 +82,21 @@ func (s *State) wholeTable() table {
 }
 
 // A Gatherer looks up counts, and keeps its buffers from one call to the next.
-type Gatherer struct{ sum, part, spare []Cell }
+type Gatherer struct {
+	sum, part, spare []Cell
+	dense            [][]int32
+}
+
+// GatherRows is Gather for a state that has no table. It is quicker with many
+// classes, since it leaves dense rows as they are, until the state changes.
+func (g *Gatherer) GatherRows(s *State, features []Feature) Rows {
+	if s.changes == nil || !s.changes.wide {
+		return Rows{Cells: g.Gather(s, features)}
+	}
+	rows := s.changes.gatherWide(Rows{g.sum[:0], g.dense[:0]}, features, true)
+	g.sum, g.dense = rows.Cells, rows.Dense
+	return rows
+}
 
 // Gather returns the cells of features, which are valid until the next call.
 func (g *Gatherer) Gather(s *State, features []Feature) []Cell {
@@ -135,18 +151,45 @@ func (s *State) addCounts(zone int, features []Feature, weights []Cell, sign int
 	if len(weights) == 0 {
 		return
 	}
+	s.addTotals(zone, len(features), weights, sign)
+	s.Extent.Vocabulary[zone] += s.changes.Add(features, weights, sign)
+	s.Extent.Cells = s.changes.Cells()
+}
+
+// addTotals adds weights to their columns' sums, and makes ready for their counts.
+func (s *State) addTotals(zone, features int, weights []Cell, sign int32) {
 	for _, w := range weights {
 		if w.Column() >= s.Width() {
 			Fail("a document's weight belongs to no class")
 		}
 		column, weight := &s.Columns[zone][w.Column()], int64(sign*w.Count())
 		column.Weight += weight
-		column.Total += weight * int64(len(features))
+		column.Total += weight * int64(features)
 	}
 	if s.changes == nil {
-		s.changes = newCountMap(s.Width(), len(features))
+		s.changes = newCountMap(s.Width(), features)
 	}
-	s.Extent.Vocabulary[zone] += s.changes.Add(features, weights, sign)
+}
+
+// AddAll is AddWeights for many documents, on some cores, in a state that has no table.
+func (s *State) AddAll(cores int, weights [][Zones][]Cell, readings []Reading) {
+	for i := range weights {
+		for zone := range Zones {
+			s.addTotals(zone, len(readings[i].Counted(zone)), weights[i][zone], 1)
+		}
+	}
+	var grown [maxShards][Zones]int
+	machine.Spread(cores, len(s.changes.shards), func(_, shard int) {
+		for i := range weights {
+			for zone := range Zones {
+				grown[shard][zone] += s.changes.addToShard(shard, readings[i].Counted(zone), weights[i][zone], 1)
+			}
+		}
+	})
+	for _, rows := range grown {
+		s.Extent.Vocabulary[Body] += rows[Body]
+		s.Extent.Vocabulary[Header] += rows[Header]
+	}
 	s.Extent.Cells = s.changes.Cells()
 }
 

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/chaff/chaff/internal/machine"
+)
+
+// A shard is a hash table with linear probing, in which a feature's top bits choose
+// its slot, so that growing it and building a table from it go through memory in order.
+type shard struct {
+	slots       []slot
+	bits, shift uint // in which its features differ; and those of them below the slot's
+	wide        bool
+	used, cells int
+	mine        []Feature // scratch space
+	rows        arena     // if it is wide
+}
+
+// A slot of a narrow map holds its feature's two counts, so that one cache
+// miss fetches all. That of a wide map holds a row.
+type slot struct {
+	key uint64 // the feature and the occupied bit, or 0
+	v   [2]int32
+}
+
+const occupied = 1 << 63
+
+func (s *shard) home(f Feature) int { return int(f>>(s.shift&63)) & (len(s.slots) - 1) }
+
+// find returns the slot of f or the empty slot where it belongs.
+func (s *shard) find(f Feature) *slot {
+	key, slots := f|occupied, s.slots
+	for i := f >> (s.shift & 63); ; i++ {
+		if at := &slots[int(i)&(len(slots)-1)]; min(at.key, at.key^key) == 0 {
+			return at
+		}
+	}
+}
+
+// valueOf returns the value of a slot that has only some weights.
+func (s *shard) valueOf(weights []Cell) (v [2]int32) {
+	if s.wide {
+		return s.rows.share(weights)
+	}
+	for _, w := range weights {
+		v[w.Column()] = w.Count()
+	}
+	return v
+}
+
+// add adds weights to the rows of a batch of features, for which there must be room. A row
+// that was empty gets the value alone. It returns by how many the rows that are not empty grew.
+func (s *shard) add(features []Feature, weights []Cell, alone [2]int32) (rows int) {
+	var slots [batch]*slot
+	var found [batch]row
+	used, cells := 0, 0
+	for i, f := range features {
+		at := s.find(f)
+		used += 1 - nonzero(at.key)
+		at.key, slots[i], found[i] = f|occupied, at, at.v
+	}
+	if s.wide {
+		s.rows.warm(found[:len(features)])
+	}
+	for _, at := range slots[:len(features)] {
+		before := s.size(at)
+		if s.wide && before > 0 {
+			at.v = s.rows.add(at.v, weights)
+		} else {
+			at.v[0] += alone[0]
+			at.v[1] += alone[1]
+		}
+		after := s.size(at)
+		cells += after - before
+		rows += nonzero(uint64(after)) - nonzero(uint64(before))
+	}
+	s.used, s.cells = s.used+used, s.cells+cells
+	return rows
+}
+
+// size returns the number of cells in a slot's row.
+func (s *shard) size(at *slot) int {
+	if s.wide {
+		return row(at.v).len()
+	}
+	return nonzero(uint64(at.v[0])) + nonzero(uint64(at.v[1]))
+}
+
+// reserve makes room for so many more rows.
+func (s *shard) reserve(extra int) {
+	if 4*(s.used+extra) > 3*len(s.slots) {
+		s.resize(extra)
+	}
+}
+
+// resize drops the empty rows and makes room for extra more.
+func (s *shard) resize(extra int) {
+	old, live := s.slots, 0
+	for i := range old {
+		old[live] = old[i]
+		live += nonzero(uint64(s.size(&old[i])))
+	}
+	size := bits.Len(uint(live+extra) * 3 / 2)
+	s.slots, s.used, s.shift = machine.Table[slot](1<<size), live, s.bits-uint(size)
+	for _, at := range old[:live] {
+		*s.find(at.key &^ occupied) = at
+	}
+}
+
+// Each is that of matrix.
+func (s *shard) Each(visit func(f Feature, cells []Cell)) {
+	var keys [batch]uint64
+	var rows [batch]row
+	cells := make([]Cell, 2)
+	for some := range slices.Chunk(s.slots, batch) {
+		n := 0
+		for i := range some {
+			keys[n], rows[n] = some[i].key, some[i].v
+			n += nonzero(uint64(s.size(&some[i])))
+		}
+		if s.wide {
+			s.rows.warm(rows[:n])
+		}
+		for i, v := range rows[:n] {
+			if s.wide {
+				cells = s.rows.appendCells(cells[:0], v, 0)
+				visit(keys[i]&^occupied, cells)
+				continue
+			}
+			cells[0], cells[1] = NewCell(0, 0, v[0]), NewCell(0, 1, v[1])
+			visit(keys[i]&^occupied, cells[1-nonzero(uint64(v[0])):1+nonzero(uint64(v[1]))])
+		}
+	}
+}
+
+func (s *shard) count(buckets []uint32, shift uint) {
+	for i := range s.slots {
+		if at := &s.slots[i]; at.key != 0 {
+			buckets[at.key&^occupied>>(shift&63)] += uint32(s.size(at))
+		}
+	}
+}
