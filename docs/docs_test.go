@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 
 var (
 	codeBlock = regexp.MustCompile("(?s)\n```(sh|go)\n(.*?)```")
+	step      = regexp.MustCompile("(?s)\n```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?") // commands, and what they print
 	link      = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInSlug = regexp.MustCompile(`[^a-z0-9 -]`)
@@ -34,11 +36,10 @@ func main() {
 func home(t *testing.T) string {
 	dir := t.TempDir()
 	testkit.Check(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
-	files := map[string]string{"missed.eml": read("../examples/new/phish.eml"), "tickets.csv": "category,text\n", "open.csv": "id,text\n1,wrong invoice\n"}
+	files := map[string]string{"missed.eml": read("../examples/new/phish.eml"), "tickets.csv": read("../examples/tickets.csv")}
 	for i := range 12 {
 		files[fmt.Sprintf("Maildir/cur/%d:2,S", i)] = string(testkit.Message("ham", i))
 		files[fmt.Sprintf("Maildir/.Junk/cur/%d:2,S", i)] = string(testkit.Message("spam", i))
-		files["tickets.csv"] += fmt.Sprintf("billing,invoice %d is wrong\naccess,cannot log in as user %[1]d\n", i)
 	}
 	for name, text := range files {
 		testkit.Check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
@@ -47,24 +48,55 @@ func home(t *testing.T) string {
 	return dir
 }
 
-func TestExamplesRun(t *testing.T) {
-	dir, bin := home(t), t.TempDir()
-	run := func(cmd *exec.Cmd) string {
-		t.Helper()
-		out, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%s: %v\n%s", cmd, err, out)
-		}
-		return string(out)
+func run(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
 	}
-	shell := func(script string) string {
-		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + bin + ":" + os.Getenv("PATH")}
-		return run(cmd)
-	}
-	run(exec.Command("go", "build", "-o", bin, "../cmd/chaff"))
+	return string(out)
+}
 
-	for _, page := range []string{"../README.md", "commands.md", "accounts.md", "models.md", "library.md"} {
+// install builds chaff into dir, and returns a shell that has dir as its home and on its path.
+func install(t *testing.T, dir string) (shell func(script string) string) {
+	run(t, exec.Command("go", "build", "-o", dir, "../cmd/chaff"))
+	return func(script string) string {
+		cmd := exec.Command("sh", "-ec", script)
+		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + dir + ":" + os.Getenv("PATH")}
+		return run(t, cmd)
+	}
+}
+
+// A tutorial's commands run in one shell. Each block of them must print the text block
+// after it, in which "..." stands for anything, or nothing if there is none.
+func TestTutorialsShowRealOutput(t *testing.T) {
+	const separator = "=== end of step ==="
+	shell := install(t, home(t))
+	for _, page := range []string{"tutorial-mail.md", "tutorial-text.md"} {
+		text := read(page)
+		steps := step.FindAllStringSubmatch(text, -1)
+		var script strings.Builder
+		for _, s := range steps {
+			fmt.Fprintf(&script, "%secho %s\n", s[1], separator)
+			text = strings.Replace(text, s[0], "", 1)
+		}
+		if len(steps) == 0 || strings.Contains(text, "```") {
+			t.Fatalf("%s has no steps, or a block that belongs to none", page)
+		}
+		printed := strings.Split(shell(script.String()), separator+"\n")
+		for i, s := range steps {
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(s[2]), regexp.QuoteMeta("..."), ".*")
+			if !regexp.MustCompile("(?s)^" + pattern + "$").MatchString(printed[i]) {
+				t.Errorf("%s:\n%sprints\n%sbut the page shows\n%s", page, s[1], printed[i], s[2])
+			}
+		}
+	}
+}
+
+func TestExamplesRun(t *testing.T) {
+	dir := home(t)
+	shell := install(t, dir)
+	for _, page := range []string{"../README.md", "commands.md", "accounts.md", "models.md", "measuring.md", "library.md"} {
 		text, ran := read(page), 0
 		for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 			switch code := block[2]; {
@@ -73,7 +105,7 @@ func TestExamplesRun(t *testing.T) {
 					code = fmt.Sprintf(snippet, code)
 				}
 				testkit.Check(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(code), 0o600))
-				run(exec.Command("go", "build", "-o", filepath.Join(bin, "example"), filepath.Join(dir, "main.go")))
+				run(t, exec.Command("go", "build", "-o", filepath.Join(dir, "example"), filepath.Join(dir, "main.go")))
 				if out := shell("example < missed.eml"); !strings.Contains(out, "spam\n") && !strings.HasPrefix(out, "access ") {
 					t.Errorf("a program in %s prints %q", page, out)
 				}
@@ -96,8 +128,11 @@ func TestExamplesRun(t *testing.T) {
 	}
 }
 
+// awaited are pages that the README lists before they are written.
+var awaited = []string{"docs/switching.md", "docs/clients.md"}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	for _, page := range append(testkit.Must(filepath.Glob("*.md")), "../README.md") {
+	for _, page := range append(testkit.Must(filepath.Glob("*.md")), "../README.md", "../CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(read(page), -1) {
 			target := page
 			if match[1] != "" {
@@ -110,12 +145,12 @@ func TestLinksLeadSomewhere(t *testing.T) {
 					found = found || strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
 				}
 			}
-			if !found {
+			if !found && !slices.Contains(awaited, match[1]) {
 				t.Errorf("%s: %s leads nowhere", page, match[0])
 			}
 		}
-		if name := filepath.Base(page); name != "README.md" && !strings.Contains(read("../README.md"), "(docs/"+name+")") {
-			t.Errorf("the README does not list %s", name)
+		if filepath.Dir(page) == "." && !strings.Contains(read("../README.md"), "(docs/"+page+")") {
+			t.Errorf("the README does not list %s", page)
 		}
 	}
 }
