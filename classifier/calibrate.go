@@ -59,7 +59,7 @@ func (c *calibration) loss(outliers, sharpness, shift float64) float64 {
 func (c *calibration) oddsAgainst(sharpness, shift float64) []float64 {
 	const (
 		piece      = 20_000 // gaps, which are worth a core
-		negligible = -20    // log odds
+		negligible = -16    // log odds
 	)
 	c.odds = slices.Grow(c.odds[:0], len(c.truths))[:len(c.truths)]
 	rivals, pieces := c.classes-1, 1+len(c.gaps)/piece

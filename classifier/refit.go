@@ -1,7 +1,6 @@
 package classifier
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -83,7 +82,7 @@ func (f *refit) list(e edit) error {
 			f.members = append(f.members, &kept[i])
 		}
 	}
-	slices.SortFunc(f.members, func(a, b *member) int { return bytes.Compare(a.Identity[:], b.Identity[:]) })
+	slices.SortFunc(f.members, func(a, b *member) int { return store.CompareIdentities(a.Identity, b.Identity) })
 
 	index := map[string]int32{}
 	for _, m := range f.members {

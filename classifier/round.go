@@ -17,7 +17,7 @@ const (
 	maxRound   = 256 // members
 	minShared  = 8   // a smaller round is not worth waking another core for
 
-	maxRoundSize = 4 << 20 // bytes of features, past which a round ends early
+	maxRoundSize = 200 << 10 // bytes of features, past which a round ends early: its rows then stay in the cache
 )
 
 // A round holds what has been found of each of its members.

@@ -1,7 +1,6 @@
 package classifier
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -68,7 +67,7 @@ func (l *learner) canSubtract(e edit) bool {
 // applyEach makes an edit one document at a time, in order of identity.
 func (l *learner) applyEach(e edit, report *Report) error {
 	l.subtract(e)
-	slices.SortFunc(e.added, func(a, b *member) int { return bytes.Compare(a.Identity[:], b.Identity[:]) })
+	slices.SortFunc(e.added, func(a, b *member) int { return store.CompareIdentities(a.Identity, b.Identity) })
 	for _, m := range e.added {
 		class, _ := l.own.Classes.Find(m.label)
 		m.Class = int32(class)
@@ -79,7 +78,7 @@ func (l *learner) applyEach(e edit, report *Report) error {
 
 // subtract takes out what an edit removes.
 func (l *learner) subtract(e edit) {
-	for _, id := range slices.SortedFunc(maps.Keys(e.removed), func(a, b store.Identity) int { return bytes.Compare(a[:], b[:]) }) {
+	for _, id := range slices.SortedFunc(maps.Keys(e.removed), store.CompareIdentities) {
 		l.model.Alter(func() { l.replace(e.removed[id], nil) })
 	}
 }

@@ -24,7 +24,7 @@ func buildTable(columns int, parts ...matrix) table {
 	data := machine.Table[byte](entriesAt + entrySize*int(next[len(next)-1]))
 	entries := data[entriesAt:]
 	for _, part := range parts {
-		part.Each(func(f Feature, cells []Cell) {
+		part.Each(machine.Cores(), func(_ int, f Feature, cells []Cell) {
 			at := &next[f>>restBits]
 			for i, c := range cells {
 				binary.LittleEndian.PutUint64(entries[entrySize*(int(*at)+i):], f<<keyShift|uint64(c))

@@ -45,8 +45,9 @@ type matrix interface {
 	// Gather appends the cells of features to dst.
 	Gather(dst []Cell, features []Feature) []Cell
 	// Each calls visit with the cells of each feature that has any, at position 0.
-	// They are valid only during the call.
-	Each(visit func(f Feature, cells []Cell))
+	// They are valid only during the call. It uses some cores, as machine.Spread does,
+	// and features that share a table's bucket share a core.
+	Each(cores int, visit func(core int, f Feature, cells []Cell))
 	// Cells returns the number of counts that are not zero.
 	Cells() int
 

@@ -72,7 +72,7 @@ func (s *State) Check() {
 	records := s.Records()
 	for i := range records {
 		r := &records[i]
-		if i > 0 && compareIdentities(records[i-1].Identity, r.Identity) >= 0 || s.Find(r.Identity) == nil {
+		if i > 0 && CompareIdentities(records[i-1].Identity, r.Identity) >= 0 || s.Find(r.Identity) == nil {
 			Fail("its documents are out of order")
 		}
 		buf.Load(r.Packed)
@@ -93,16 +93,16 @@ func (s *State) sameCounts(sum *State) bool {
 			a.AtRefit = 0
 			return a == b
 		})
-	subtract := func(f Feature, cells []Cell) {
+	subtract := func(_ int, f Feature, cells []Cell) {
 		if slices.ContainsFunc(cells, func(c Cell) bool { return c.Column() >= s.Width() }) {
 			Fail("a count belongs to no class")
 		}
 		sum.changes.Add([]Feature{f}, cells, -1)
 	}
 	for _, m := range s.matrices() {
-		m.Each(subtract)
+		m.Each(1, subtract)
 	}
-	sum.changes.Each(func(_ Feature, lacking []Cell) {
+	sum.changes.Each(1, func(_ int, _ Feature, lacking []Cell) {
 		same = same && s.Pruned && !slices.ContainsFunc(lacking, func(c Cell) bool { return c.Count() < 0 })
 	})
 	return same

@@ -14,7 +14,7 @@ import (
 // checkpointed returns the image of the state's changes since its own image.
 func (s *State) checkpointed() image {
 	changed := s.changedRecords()
-	ids := slices.SortedFunc(maps.Keys(changed), compareIdentities)
+	ids := slices.SortedFunc(maps.Keys(changed), CompareIdentities)
 	record := func(i int) *Record {
 		if r := changed[ids[i]]; r != nil {
 			return r

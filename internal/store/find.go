@@ -56,7 +56,7 @@ func (s *State) Records() []Record {
 		}
 	}
 	if len(changed) > 0 {
-		slices.SortFunc(all, func(a, b Record) int { return compareIdentities(a.Identity, b.Identity) })
+		slices.SortFunc(all, func(a, b Record) int { return CompareIdentities(a.Identity, b.Identity) })
 	}
 	return all
 }
@@ -85,4 +85,5 @@ func (s *State) PresumedFrom(senders []Feature) (found []*Record) {
 	return found
 }
 
-func compareIdentities(a, b Identity) int { return bytes.Compare(a[:], b[:]) }
+// CompareIdentities gives the order of identities.
+func CompareIdentities(a, b Identity) int { return bytes.Compare(a[:], b[:]) }

@@ -104,6 +104,7 @@ func (m *countMap) gatherWide(dst Rows, features []Feature, whole bool) Rows {
 		for i, f := range some {
 			rows[i] = m.shardOf(f).find(f).v
 		}
+		before := len(dst.Dense)
 		for i, f := range some {
 			switch r, a := rows[i], &m.shardOf(f).rows; {
 			case whole && r.form() == dense:
@@ -112,6 +113,7 @@ func (m *countMap) gatherWide(dst Rows, features []Feature, whole bool) Rows {
 				dst.Cells = a.appendCells(dst.Cells, r, start+i)
 			}
 		}
+		warmCounts(dst.Dense[before:])
 	}
 	return dst
 }
@@ -160,16 +162,14 @@ func (m *countMap) put(f Feature, cells []Cell) {
 	s.add([]Feature{f}, cells, s.valueOf(cells))
 }
 
-// Each implements matrix. The order is nearly ascending.
-func (m *countMap) Each(visit func(f Feature, cells []Cell)) {
-	for i := range m.shards {
-		m.shards[i].Each(visit)
-	}
-}
-
 // count implements matrix.
 func (m *countMap) count(buckets []uint32, shift uint) {
-	for i := range m.shards {
-		m.shards[i].count(buckets, shift)
-	}
+	machine.Spread(machine.Cores(), len(m.shards), func(_, i int) { m.shards[i].count(buckets, shift) })
+}
+
+// Each implements matrix.
+func (m *countMap) Each(cores int, visit func(core int, f Feature, cells []Cell)) {
+	machine.Spread(cores, len(m.shards), func(core, i int) {
+		m.shards[i].each(core, visit)
+	})
 }

@@ -1,10 +1,6 @@
 package store
 
-import (
-	"sort"
-
-	"github.com/chaff/chaff/internal/machine"
-)
+import "sort"
 
 // Export returns a state that has the counts of s in a table, and no documents or notes.
 func (s *State) Export() *State {
@@ -16,13 +12,9 @@ func (s *State) Export() *State {
 // EachRow visits the counts of a state that has them in one place: an export, or
 // one that is being refitted. It does so on some cores, as machine.Spread does.
 func (s *State) EachRow(cores int, visit func(core int, f Feature, row []Cell)) {
-	if s.changes == nil {
-		s.image.table.Each(func(f Feature, row []Cell) { visit(0, f, row) })
-		return
+	for _, m := range s.matrices() {
+		m.Each(cores, visit)
 	}
-	machine.Spread(cores, len(s.changes.shards), func(core, i int) {
-		s.changes.shards[i].Each(func(f Feature, row []Cell) { visit(core, f, row) })
-	})
 }
 
 // Prune leaves of each row what keep returns, in a state and on cores as for EachRow.

@@ -113,6 +113,14 @@ func (a *arena) warm(rows []row) (sum int32) {
 	return sum
 }
 
+//go:noinline
+func warmCounts(rows [][]int32) (sum int32) {
+	for _, counts := range rows {
+		sum += counts[0] + counts[len(counts)/2] + counts[len(counts)-1]
+	}
+	return sum
+}
+
 // share returns a row of the cells that many slots can hold.
 func (a *arena) share(cells []Cell) row {
 	r := newRow(a.sparse.take(len(cells)), len(cells), shared)

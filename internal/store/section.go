@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/chaff/chaff/internal/machine"
 )
 
 // blockSize is the number of bytes under one checksum. It is small because a
@@ -49,7 +51,11 @@ func (b *section) Len() int { return len(b.data) }
 // All verifies all of the data and returns it.
 func (b *section) All() []byte {
 	if p := b.progress; p != nil && !p.done.Load() {
-		b.Slice(0, len(b.data))
+		b.spread(func(first, end int) {
+			for block := first; block < end; block++ {
+				b.compare(block)
+			}
+		})
 		p.done.Store(true)
 	}
 	return b.data
@@ -70,11 +76,20 @@ func (b *section) Sums() []byte {
 	if b.sums != nil {
 		return b.sums
 	}
-	sums := make([]byte, 0, sumsSize(len(b.data)))
-	for block := range cap(sums) / sumSize {
-		sums = binary.LittleEndian.AppendUint32(sums, b.sum(block))
-	}
+	sums := make([]byte, sumsSize(len(b.data)))
+	b.spread(func(first, end int) {
+		for block := first; block < end; block++ {
+			binary.LittleEndian.PutUint32(sums[block*sumSize:], b.sum(block))
+		}
+	})
 	return sums
+}
+
+// spread calls work on all cores, with ranges that cover the blocks.
+func (b *section) spread(work func(first, end int)) {
+	const piece = 4096 // blocks
+	blocks := sumsSize(len(b.data)) / sumSize
+	machine.Spread(machine.Cores(), (blocks+piece-1)/piece, func(_, i int) { work(i*piece, min((i+1)*piece, blocks)) })
 }
 
 // Slice verifies data[start:end] and returns it.
@@ -82,7 +97,7 @@ func (b *section) Slice(start, end int) []byte {
 	if start < 0 || start > end || end > len(b.data) {
 		Fail("an offset points outside its section")
 	}
-	if b.progress != nil {
+	if b.progress != nil && !b.progress.done.Load() {
 		for block := uint(start) / blockSize; block*blockSize < uint(end); block++ {
 			if b.progress.verified[block/32].Load()>>(block%32)&1 == 0 {
 				b.verify(int(block))
@@ -92,10 +107,14 @@ func (b *section) Slice(start, end int) []byte {
 	return b.data[start:end]
 }
 
-func (b *section) verify(block int) {
+func (b *section) compare(block int) {
 	if b.sum(block) != binary.LittleEndian.Uint32(b.sums[block*sumSize:]) {
 		Fail("a block fails its checksum")
 	}
+}
+
+func (b *section) verify(block int) {
+	b.compare(block)
 	b.progress.verified[block/32].Or(1 << (block % 32))
 	b.progress.count.Add(1)
 }

@@ -109,8 +109,8 @@ func (s *shard) resize(extra int) {
 	}
 }
 
-// Each is that of matrix.
-func (s *shard) Each(visit func(f Feature, cells []Cell)) {
+// each is Each of matrix, on one core.
+func (s *shard) each(core int, visit func(core int, f Feature, cells []Cell)) {
 	var keys [batch]uint64
 	var rows [batch]row
 	cells := make([]Cell, 2)
@@ -126,11 +126,11 @@ func (s *shard) Each(visit func(f Feature, cells []Cell)) {
 		for i, v := range rows[:n] {
 			if s.wide {
 				cells = s.rows.appendCells(cells[:0], v, 0)
-				visit(keys[i]&^occupied, cells)
+				visit(core, keys[i]&^occupied, cells)
 				continue
 			}
 			cells[0], cells[1] = NewCell(0, 0, v[0]), NewCell(0, 1, v[1])
-			visit(keys[i]&^occupied, cells[1-nonzero(uint64(v[0])):1+nonzero(uint64(v[1]))])
+			visit(core, keys[i]&^occupied, cells[1-nonzero(uint64(v[0])):1+nonzero(uint64(v[1]))])
 		}
 	}
 }

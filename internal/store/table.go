@@ -126,8 +126,8 @@ func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 	return total, sum
 }
 
-// Each implements matrix. The order is ascending.
-func (t *table) Each(visit func(f Feature, cells []Cell)) {
+// Each implements matrix. It uses one core.
+func (t *table) Each(_ int, visit func(core int, f Feature, cells []Cell)) {
 	if len(t.data.All()) == 0 {
 		return
 	}
@@ -138,21 +138,21 @@ func (t *table) Each(visit func(f Feature, cells []Cell)) {
 			e := binary.LittleEndian.Uint64(b)
 			f := uint64(bucket)<<t.restBits() | e>>(32+t.columnBits)
 			if f != last && len(row) > 0 {
-				visit(last, row)
+				visit(0, last, row)
 				row = row[:0]
 			}
 			last, row = f, append(row, Cell(e&(1<<(32+t.columnBits)-1)))
 		}
 	}
 	if len(row) > 0 {
-		visit(last, row)
+		visit(0, last, row)
 	}
 }
 
 // count implements matrix.
 func (t *table) count(buckets []uint32, shift uint) {
 	total := 0
-	t.Each(func(f Feature, row []Cell) {
+	t.Each(1, func(_ int, f Feature, row []Cell) {
 		total += len(row)
 		if total > t.Cells() {
 			Fail("its table's buckets overlap")
