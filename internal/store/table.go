@@ -53,9 +53,8 @@ func (t *table) bucket(b int) []byte {
 // that depends on the one before, so that their cache misses overlap.
 func (t *table) Gather(dst []Cell, features []Feature) []Cell {
 	data, verified := t.data.Raw()
-	entries, restBits, keyShift := data[t.entriesAt():], t.restBits(), uint(32+t.columnBits)&63
-	var buckets [batch]uint64         // the indexes of the start and the end
-	var last [stride * entrySize]byte // the table's end, padded
+	entries, restBits, limit := data[t.entriesAt():], t.restBits(), uint64(1)<<(32+t.columnBits)
+	var buckets [batch]uint64 // the indexes of the start and the end
 	for first := 0; first < len(features); first += batch {
 		some := features[first:min(first+batch, len(features))]
 		for i := 0; i < len(some) && !verified; i++ {
@@ -66,61 +65,41 @@ func (t *table) Gather(dst []Cell, features []Feature) []Cell {
 		}
 		total, _ := warmBuckets(entries, buckets[:len(some)])
 		n := len(dst)
-		dst = slices.Grow(dst, total+stride)[:n+total+stride]
-		for i, f := range some {
-			at, end := int(uint32(buckets[i])), int(buckets[i]>>32)
-			key, position := f<<keyShift, NewCell(first+i, 0, 0)
-			for ok := true; ok; ok = at < end {
-				rest := entries[entrySize*at:]
-				if len(rest) < len(last) {
-					copy(last[:], rest)
-					rest = last[:]
-				}
-				n += keep((*[stride]Cell)(dst[n:]), (*[stride * entrySize]byte)(rest), key, 1<<keyShift, position, end-at)
-				at += stride
-			}
-		}
-		dst = dst[:n]
+		dst = slices.Grow(dst, total)[:n+total]
+		dst = dst[:n+keep(dst[n:], entries, some, &buckets, limit, NewCell(first, 0, 0))]
 	}
 	return dst
 }
 
-// stride is how many entries are compared at once. Few buckets have more, so
-// the loop over a bucket nearly always ends where the processor predicts.
-const stride = 4
-
-// keep writes out those of the first n entries that have the key in the bits
-// from limit up, and returns their number. Each entry is written, and then
-// overwritten by the next unless it is kept, so that there is no branch.
-func keep(to *[stride]Cell, entries *[stride * entrySize]byte, key, limit uint64, position Cell, n int) (kept int) {
-	a, b := binary.LittleEndian.Uint64(entries[0:])^key, binary.LittleEndian.Uint64(entries[8:])^key
-	c, d := binary.LittleEndian.Uint64(entries[16:])^key, binary.LittleEndian.Uint64(entries[24:])^key
-	has := (below(a, limit) | below(b, limit)<<1 | below(c, limit)<<2 | below(d, limit)<<3) & (1<<(min(n, stride)&7) - 1)
-	to[0] = position | Cell(a)
-	to[has&1] = position | Cell(b)
-	to[(has&1+has>>1&1)&3] = position | Cell(c)
-	kept = int(uint64(0x4332322132212110) >> (4 * has & 63) & 7) // the bits set in has
-	to[(kept-int(has>>3))&3] = position | Cell(d)
+// keep writes out the entries that features have in their buckets, and returns their
+// number. An entry has its feature in the bits from limit up. Each is written, and then
+// overwritten by the next unless it is kept, so that there is no branch to mispredict.
+func keep(dst []Cell, entries []byte, features []Feature, buckets *[batch]uint64, limit uint64, position Cell) (kept int) {
+	for i, bucket := range buckets[:len(features)] {
+		key := features[i] * limit
+		for at, end := entrySize*int(uint32(bucket)), entrySize*int(bucket>>32); at < end; at += entrySize {
+			cell := binary.LittleEndian.Uint64(entries[at:at+entrySize]) ^ key
+			_, below := bits.Sub64(cell, limit, 0)
+			dst[kept] = position | Cell(cell)
+			kept += int(below)
+		}
+		position += NewCell(1, 0, 0)
+	}
 	return kept
 }
 
-func below(x, limit uint64) uint64 {
-	_, borrow := bits.Sub64(x, limit, 0)
-	return borrow
-}
-
-// warmBuckets counts the entries in buckets, and reads the first stride of each.
+// warmBuckets counts the entries in buckets, and reads both ends of each.
 //
 //go:noinline
 func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
 	for _, b := range buckets {
 		start, end := int(uint32(b)), int(b>>32)
-		if start > end || end > len(entries)/entrySize {
+		if start > end || entrySize*end > len(entries) {
 			Fail("an offset points outside its table")
 		}
 		total += end - start
-		if entrySize*(start+stride) <= len(entries) {
-			sum += entries[entrySize*start] + entries[entrySize*(start+stride)-1]
+		if entrySize*end < len(entries) {
+			sum += entries[entrySize*start] + entries[entrySize*end]
 		}
 	}
 	return total, sum
