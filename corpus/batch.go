@@ -24,7 +24,8 @@ type Batch struct {
 
 	batch       *classifier.Batch
 	added       []member // to that, in order
-	corrections []member // the user's moves
+	corrections []member // the user's moves, and Marked messages
+	marked      int      // how many of those are Marked
 	known, kept int      // messages that need no learning: as labelled, and as corrected
 	lone        *member  // the only document, if it is Named
 	accounts    surveys
@@ -143,6 +144,12 @@ func (b *Batch) digest(docs iter.Seq2[Document, error], use func(Document, *toke
 
 func (b *Batch) add(doc Document, digest *tokenize.Digest) error {
 	m := member{source: doc.Source, place: doc.Place, label: doc.Label, identity: digest.Identity}
+	if b.opts.Framing == Marked && doc.Named && doc.Place == stdinPath {
+		m.digest = digest
+		b.corrections = append(b.corrections, m)
+		b.marked++
+		return nil
+	}
 	b.added = append(b.added, m)
 	// A model keeps its columns, unless a batch names others.
 	isNamed := len(b.opts.TextColumns) > 0 && !doc.Named
@@ -162,7 +169,7 @@ func (b *Batch) Len() int { return len(b.added) + len(b.corrections) + b.known +
 func (b *Batch) IsCorrection() bool { return b.lone != nil && b.Len() == 1 }
 
 // Moves returns the number of messages that the user has moved into or out of junk.
-func (b *Batch) Moves() int { return len(b.corrections) }
+func (b *Batch) Moves() int { return len(b.corrections) - b.marked }
 
 // Source returns that of the document with a classifier.Conflict's Index.
 func (b *Batch) Source(index int) string { return b.added[index].source }

@@ -73,6 +73,9 @@ type Options struct {
 	// Stdin is what the path "-" reads. Nil means os.Stdin.
 	Stdin io.Reader
 
+	// Framing says what Stdin holds.
+	Framing Framing
+
 	// Now is the time from which the age of unread mail is measured. Zero
 	// means the present.
 	Now time.Time

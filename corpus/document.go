@@ -78,8 +78,9 @@ func (d Document) header() *mail.Header {
 // Date returns when a message arrived: the date of its top Received field,
 // which a sender cannot forge, or else of its Date field. It returns the zero
 // time if neither can be read.
-func (d Document) Date() time.Time {
-	h := d.header()
+func (d Document) Date() time.Time { return dateOf(d.header()) }
+
+func dateOf(h *mail.Header) time.Time {
 	received := h.Get("received")
 	if i := bytes.LastIndexByte(received, ';'); i >= 0 {
 		if t := parseDate(string(received[i+1:])); !t.IsZero() {

@@ -124,6 +124,8 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 		switch {
 		case lone && (!r.opts.Labelled || path == stdinPath && !at.InAccount):
 			// This may be a message on its way in, whose sender wrote every field.
+		case path == stdinPath && r.opts.Framing == Marked && !at.InAccount:
+			it.Named = true // and wanted, whatever its fields say
 		case r.only != "" && !at.InAccount:
 			// A message that was picked out is wanted, however it is marked.
 		case n == 1 && account.IsFolderData(&box.Header):
@@ -145,6 +147,11 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 		}
 		if r.needsOwnLabels(at) {
 			return errors.Join(errUnlabelled, it.Close())
+		}
+		if lone && path == stdinPath {
+			if err := r.vetPiped(it.Document); err != nil {
+				return errors.Join(err, it.Close())
+			}
 		}
 		if err := r.offer(it); err != nil {
 			return err

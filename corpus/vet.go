@@ -35,6 +35,9 @@ func (r *recogniser) readVetted(in *chunk.Reader, path string, at location) (Doc
 }
 
 func (r *recogniser) vet(d Document, at location) error {
+	if at.named && d.Source == stdinPath {
+		return r.vetPiped(d)
+	}
 	if at.named && !at.inStore {
 		return nil // see Batch.Collect, which knows the kind of a new model
 	}

@@ -44,7 +44,7 @@ func (w *walker) scan(to sink) {
 		err = errors.New("its label is blank; give it a name")
 	case w.Path == stdinPath:
 		at.place = stdinPath
-		err = w.content(chunk.NewReader(cmp.Or[io.Reader](w.opts.Stdin, os.Stdin), 0), stdinPath, at)
+		err = w.stdin(chunk.NewReader(cmp.Or[io.Reader](w.opts.Stdin, os.Stdin), 0), at)
 	default:
 		err = withFile(w.Path, func(in *chunk.Reader) error { return w.namedFile(in, w.Path, at) })
 	}
