@@ -29,6 +29,8 @@ func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 // that directly follow a flag such as --spam are all its values, so that it
 // labels every file that the shell expands. To keep sources in order, a
 // command that has the hidden flag --path gets its bare paths through that.
+// One that has the hidden flag --piped gets through that the label of a --ham or
+// --spam with no path.
 func arrange(command *cli.Command, args []string) ([]string, error) {
 	takesValue := map[string]bool{}
 	for _, f := range command.Flags {
@@ -62,6 +64,10 @@ func arrange(command *cli.Command, args []string) ([]string, error) {
 			flags = append(flags, arg)
 			continue
 		}
+		if !hasValue && takesValue["piped"] && (name == "ham" || name == "spam") && !beginsWithPath(args[i+1:], takesValue) {
+			flags = append(flags, "--piped="+name)
+			continue
+		}
 		if !hasValue {
 			i++
 			if i == len(args) || strings.HasPrefix(args[i], "--") {
@@ -81,6 +87,17 @@ func arrange(command *cli.Command, args []string) ([]string, error) {
 		flags = append(append(flags, "--"), paths...)
 	}
 	return flags, nil
+}
+
+// beginsWithPath reports whether the first of args can be a flag's path. That may
+// begin with one hyphen, unless it is the name of one of the flags.
+func beginsWithPath(args []string, flags map[string]bool) bool {
+	if len(args) == 0 || strings.HasPrefix(args[0], "--") {
+		return false
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(args[0], "-"), "=")
+	_, isKnown := flags[name]
+	return !isFlag(args[0]) || !isKnown
 }
 
 // A setter is a flag's value that is handed to a function.

@@ -21,7 +21,7 @@ type classifyOptions struct {
 	modelFlags
 	sources
 	priors         []classifier.Prior
-	json           bool
+	json, exitCode bool
 	is             string
 	top, uncertain int
 	minProbability float64
@@ -31,16 +31,22 @@ func classifyCommand() *cli.Command {
 	var o classifyOptions
 	return &cli.Command{
 		Usage:     "print a verdict for each document",
-		UsageText: "chaff classify [--json | --csv] [--top N] [--is CLASS] [--prior CLASS=P] [PATH...]",
+		UsageText: "chaff classify [--json | --csv] [--top N] [--is CLASS | --exit-code] [--prior CLASS=P] [PATH...]",
 		Description: `A PATH is a message, a mailbox, a folder or a table; the default is standard
 input. Each document gives one line, in input order, with tabs between the
 verdict, the probability of the likeliest class, and the document's name. When
 the verdict is unsure, a fourth field has that class and the reason. With --top
 that field is always there, and classes and their probabilities follow it.
 
+--exit-code judges one message, and exits 0 for spam, 1 for ham, 3 for unsure and
+2 after any error. Standard input is then always one message, and a PATH must hold
+exactly one. A class other than spam counts as ham. A model of other classes,
+with no spam, is an error.
+
 Examples:
    chaff classify new.eml inbox.mbox
    chaff classify --is spam < message.eml && echo junk
+   chaff classify --exit-code < message.eml; echo $?
    chaff classify -m tickets.chaff --csv open.csv > sorted.csv
    chaff classify -m tickets.chaff --top 3 --min-probability 0.9 open.csv
    chaff classify --uncertain 20 ~/Maildir`,
@@ -48,6 +54,7 @@ Examples:
 			boolFlag("json", "print a JSON object for each document", &o.json),
 			boolFlag("csv", "print CSV: a table's own columns, and the verdict beside them", &o.options.KeepCells),
 			stringFlag("is", "exit 0 if any verdict is `CLASS`, and otherwise 1", &o.is),
+			boolFlag("exit-code", "exit 0 for spam, 1 for ham and 3 for unsure; an error is 2, as always", &o.exitCode),
 			priorFlag(&o.priors),
 			countFlag("top", "also list the `N` likeliest classes, with their probabilities", 1, &o.top),
 			valueFlag("min-probability", "be unsure below this probability `P`, in place of the model's own", probabilityTo(&o.minProbability)),
@@ -56,6 +63,9 @@ Examples:
 		Action: func(*cli.Context) error {
 			if o.json && o.options.KeepCells {
 				return errors.New("give --json or --csv, not both")
+			}
+			if o.exitCode {
+				return o.exitWithVerdict()
 			}
 			return o.view(func(m *classifier.Model) error {
 				return buffered(func(out *bufio.Writer) error { return o.run(m, out) })
@@ -67,7 +77,8 @@ Examples:
 // A verdict is a document's line of output.
 type verdict struct {
 	line    []byte
-	matches bool // --is
+	matches bool     // --is
+	code    exitCode // --exit-code
 	entropy float64
 }
 
@@ -117,6 +128,11 @@ func (o *classifyOptions) judge(m *classifier.Model, doc corpus.Document) (v ver
 		result = result.WithMinProbability(o.minProbability)
 	}
 	v.matches = o.is != "" && store.SameLabel(result.Verdict(), o.is)
+	if o.exitCode {
+		if v.code, err = exitCodeOf(result); err != nil {
+			return v, err
+		}
+	}
 	if o.uncertain > 0 {
 		v.entropy = result.Entropy()
 	}

@@ -139,6 +139,7 @@ func withFlags(advice string) string {
 		"Options.Delimiter", "--delimiter",
 		"Options.Header", "--header",
 		"Options.NoHeader", "--no-header",
+		"Framing(Single)", "--single",
 		"Settings.Kind", "--kind",
 		"Account.Password", "--password-command",
 		"Account.Token", "--token-command",

@@ -27,6 +27,7 @@ default PATH is standard input. To change a label, train the document again.
 
 Examples:
    chaff forget private.eml
+   chaff forget < private.eml
    chaff forget --id ticket-4711`,
 		Flags: slices.Concat(f.modelFlags.flags(), []cli.Flag{
 			valueFlag("id", "the document that a program learned under `ID` (repeatable)", func(id string) error {
@@ -39,6 +40,11 @@ Examples:
 }
 
 func (f *forgetter) run() error {
+	if len(f.list) == 0 && len(f.docs) == 0 {
+		if err := wantPiped("forget"); err != nil {
+			return err
+		}
+	}
 	file, err := f.open()
 	if err == nil && (len(f.list) > 0 || len(f.docs) == 0) {
 		err = file.View(f.collect)

@@ -20,6 +20,7 @@ type sources struct {
 	options corpus.Options
 	remote  remoteFlags
 	quiet   bool // show no progress
+	single  bool // standard input is one message
 
 	maxModelSize int64 // the cap of a model that will learn them, if that is known
 }
@@ -41,6 +42,7 @@ func (s *sources) flags() []cli.Flag {
 	path.Hidden = true
 	return []cli.Flag{
 		path,
+		boolFlag("single", "take standard input as exactly one message, whatever it holds", &s.single),
 		boolFlag("lines", "take each line as a document", &s.options.Lines),
 		stringFlag("encoding", "read tables and texts in this `CHARSET`, such as windows-1251", &s.options.Encoding),
 		stringFlag("label-column", "the `COLUMN` of a table that holds labels, by name or number", &s.options.LabelColumn),
@@ -89,7 +91,14 @@ func (s *sources) readWith(read func([]corpus.Source, corpus.Options) iter.Seq2[
 		list = []corpus.Source{{Path: "-"}}
 	}
 	options.Warned = warnWithFlags
+	if s.single {
+		options.Framing = corpus.Single
+	}
 	return func(yield func(corpus.Document, error) bool) {
+		if options.Framing != corpus.Unframed && (!s.readsOnlyStdin() || options.Lines) {
+			yield(corpus.Document{}, errFraming)
+			return
+		}
 		list, err := s.remote.withServers(list...)
 		if err != nil {
 			yield(corpus.Document{}, err)

@@ -25,6 +25,8 @@ type trainer struct {
 	sources
 	changes          classifier.Settings // as given by flags
 	dryRun, attached bool
+	marked           bool
+	piped            []string // the label of each --ham or --spam that has no path
 
 	classes  map[string]int // that the model holds already
 	batch    *corpus.Batch
@@ -34,12 +36,21 @@ type trainer struct {
 
 func trainCommand() *cli.Command {
 	var t trainer
+	piped := valueFlag("piped", "", func(label string) error {
+		t.piped = append(t.piped, label)
+		return nil
+	})
+	piped.Hidden = true
 	return &cli.Command{
 		Usage:     "learn from labelled mail or text, creating the model if need be",
-		UsageText: "chaff train [--ham PATH...] [--spam PATH...] [--class NAME=PATH...] [PATH...]",
+		UsageText: "chaff train [--ham PATH...] [--spam PATH...] [--class NAME=PATH...] [PATH...]\nchaff train --ham | --spam [--single | --marked] < MESSAGES",
 		Description: `A PATH is a message, an mbox, a Maildir, a folder, or - for standard input. A
 bare PATH brings its own labels: a mail account with a junk folder, a folder of
 class folders, a table, or an index file.
+
+With no PATH, --ham or --spam reads a message or an mbox from standard input.
+Messages that follow each other with no "From " line between them are refused
+where that can be told: in mutt, set pipe_split=yes.
 
 Train on a mail account nightly: each message that you have moved into or out of
 junk since the last run is a correction. Known documents change nothing. Exactly
@@ -50,12 +61,14 @@ settings and no PATH, only the settings change.
 Examples:
    chaff train ~/Maildir
    chaff train --ham archive.mbox --spam junk/*.eml
-   chaff train --spam - < missed.eml
+   chaff train --spam < missed.eml
    chaff train --attached --spam report.eml
    chaff train -m tickets.chaff tickets.csv --label-column Queue --text-column Body
    chaff train --spam-cutoff 0.995`,
 		Flags: slices.Concat(t.modelFlags.flags(), t.labelledFlags(), settingsFlags(&t.changes),
 			[]cli.Flag{
+				piped,
+				boolFlag("marked", "learn each message on standard input as a correction, as when aerc pipes the marked ones", &t.marked),
 				boolFlag("attached", "learn the messages that are attached to these, as when people forward spam", &t.attached),
 				boolFlag("dry-run", "only print what would be taken from where, and what would be new or moved", &t.dryRun),
 				boolFlag("quiet", "print nothing but warnings and errors", &t.quiet),
@@ -64,7 +77,28 @@ Examples:
 	}
 }
 
+// settleStdin applies the flags that are about standard input.
+func (t *trainer) settleStdin() error {
+	if t.marked {
+		t.options.Framing = corpus.Marked
+	}
+	switch {
+	case t.marked && (t.single || t.attached):
+		return errors.New("give --marked without --single and --attached")
+	case len(t.piped) == 0:
+		return nil
+	case len(t.piped) > 1 || len(t.list) > 0:
+		// It is likelier that a path was left out or misplaced than that this was meant.
+		return fmt.Errorf("--%s needs a value beside other sources: put its path directly after it, or - for standard input", t.piped[0])
+	}
+	t.list = []corpus.Source{{Path: "-", Label: t.piped[0]}}
+	return wantPiped("train --" + t.piped[0])
+}
+
 func (t *trainer) run() error {
+	if err := t.settleStdin(); err != nil {
+		return err
+	}
 	path, isNamed, err := program.ModelPath(t.model)
 	if err != nil {
 		return err
@@ -97,9 +131,11 @@ func (t *trainer) run() error {
 	switch {
 	case errors.As(err, new(exitCode)):
 		note("nothing was learned")
+	case err == nil && len(t.piped) > 0 && t.batch.Len() == 0 && !t.attached:
+		return fmt.Errorf("--%s has no path, and standard input has no message to learn: give a path, or pipe a message in", t.piped[0])
 	case err == nil && t.dryRun:
 		return t.rehearse(lines)
-	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection()):
+	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection() && !t.marked):
 		err = t.say(lines...)
 	}
 	if err == nil && t.attached && t.batch.Len() == 0 {
@@ -188,6 +224,8 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 	switch {
 	case len(t.list) == 0:
 		lines = append(lines, "Changed the settings.")
+	case t.marked:
+		lines = append(lines, fmt.Sprintf("Learned %s as %s: %s.", plural(t.batch.Len(), "correction"), printable(t.label), counts))
 	case t.batch.IsCorrection():
 		if r.Reinforced {
 			counts += "; its verdict did not hold, so it got more weight"
