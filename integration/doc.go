@@ -10,4 +10,7 @@
 // program is absent; with CHAFF_INTEGRATION=required they fail instead. The
 // script .ci/mail-programs installs the programs, and prints the value for
 // CHAFF_EXIM.
+//
+// The tests of docs/clients.md and docs/switching.md need no host and no root. They
+// run in a temporary home folder, and press keys in the mail readers through tmux.
 package integration
