@@ -42,7 +42,7 @@ func (d desk) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Dir = d.home
 	cmd.Env = []string{"HOME=" + d.home, "TMPDIR=" + d.home, "XDG_RUNTIME_DIR=" + d.home, "PATH=" + programs + ":" + os.Getenv("PATH"),
-		"SHELL=/bin/sh", "LANG=C.UTF-8"}
+		"SHELL=/bin/sh", "LANG=C.UTF-8", "LESSHISTFILE=-"}
 	return cmd
 }
 
