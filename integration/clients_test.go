@@ -138,7 +138,7 @@ func TestAerc(t *testing.T) {
 	d.fillInbox()
 	d.sh("mkdir Mail; mv Maildir Mail/INBOX; ln -s Mail/INBOX Maildir")
 	d.write(".config/aerc/accounts.conf", "[home]\nsource = maildir://~/Mail\nfrom = user@example.org\n")
-	d.write(".config/aerc/aerc.conf", "[ui]\nsort = -r date\n[filters]\ntext/plain = cat\n")
+	d.write(".config/aerc/aerc.conf", "[filters]\ntext/plain = cat\n")
 	keys := d.block("clients.md", "aerc")
 	usual := string(testkit.Must(os.ReadFile("/usr/share/aerc/binds.conf")))
 	d.write(keys.path, strings.NewReplacer("[messages]\n", "[messages]\n"+keys.text, "[view]\n", "[view]\n"+keys.text).Replace(usual))
@@ -146,32 +146,25 @@ func TestAerc(t *testing.T) {
 	for day := 1; day <= 4; day++ {
 		d.sees(fmt.Sprint("Offer ", day))
 	}
-	teach := func(key, said string) {
+	teach := func(key, want string) {
 		d.Helper()
-		const waits = "press any key"
 		d.press(key)
-		d.sees(said)
-		d.sees(waits)
-		d.press("Space")
-		d.loses(waits)
+		d.awaitScreen("the corrections "+want, func(string) bool { return d.corrections() == want })
+		d.corrected(want)
 	}
 
 	d.press("g")
-	teach(",h", "Learned 1 correction as ham")
-	d.corrected("- - - ham")
+	teach(",h", "- - - ham")
 	d.press("Enter")
 	d.sees("Seamless guttering, lot 4")
-	teach(",s", "Learned 1 correction as spam")
-	d.corrected("- - - spam")
+	teach(",s", "- - - spam")
 	d.press("q")
 	d.sees("Offer 1")
 
 	d.press("jvjvjv")
-	teach(",s", "Learned 3 corrections as spam")
-	d.corrected("spam spam spam spam")
+	teach(",s", "spam spam spam spam")
 	d.press(":unmark -a", "Enter", ":mark -a", "Enter")
-	teach(",h", "Learned 4 corrections as ham")
-	d.corrected("ham ham ham ham")
+	teach(",h", "ham ham ham ham")
 	d.press(":unmark -a", "Enter", ",e")
 	d.sees(explanation)
 }

@@ -95,12 +95,6 @@ func (d desk) sees(text string) {
 	d.awaitScreen(fmt.Sprintf("%q", text), func(screen string) bool { return strings.Contains(screen, text) })
 }
 
-// loses waits until the screen no longer has a text.
-func (d desk) loses(text string) {
-	d.Helper()
-	d.awaitScreen(fmt.Sprintf("%q to go", text), func(screen string) bool { return !strings.Contains(screen, text) })
-}
-
 func (d desk) awaitScreen(what string, done func(screen string) bool) {
 	d.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
@@ -114,9 +108,9 @@ func (d desk) awaitScreen(what string, done func(screen string) bool) {
 	}
 }
 
-// corrected checks the label that a correction has given to each message in the
-// Maildir, or "-" for none, and that nothing else was learned.
-func (d desk) corrected(want string) {
+// corrections returns the label that a correction has given to each message in the
+// Maildir, or "-" for none.
+func (d desk) corrections() string {
 	d.Helper()
 	var got []string
 	for line := range strings.Lines(d.sh("chaff explain --json Maildir")) {
@@ -130,10 +124,17 @@ func (d desk) corrected(want string) {
 		}
 		got = append(got, e.Learned)
 	}
+	return strings.Join(got, " ")
+}
+
+// corrected checks the corrections, and that nothing else was learned.
+func (d desk) corrected(want string) {
+	d.Helper()
+	got := d.corrections()
 	var info struct{ Documents map[string]int }
 	testkit.Check(d.T, json.Unmarshal([]byte(d.sh("chaff info --json")), &info))
 	hams, spams := examples+strings.Count(want, "ham"), examples+strings.Count(want, "spam")
-	if strings.Join(got, " ") != want || info.Documents["ham"] != hams || info.Documents["spam"] != spams {
+	if got != want || info.Documents["ham"] != hams || info.Documents["spam"] != spams {
 		d.Fatalf("the corrections are %q and the model holds %v; want %q, %d ham and %d spam", got, info.Documents, want, hams, spams)
 	}
 }
