@@ -8,11 +8,14 @@ import (
 	"github.com/chaff/chaff/internal/mail"
 )
 
-// A State is what a store says about one message. Keywords such as $Junk are no
-// part of it: a client's own filter sets them, and they survive a move.
+// A State is what a store says about one message.
 type State struct {
 	Role            Role // from a flag or label, not from the folder
 	Deleted, Unread bool
+
+	// Marked is the side that Thunderbird's junk mark names, if it has one. That never gives
+	// a label: a filter may have set it, and it survives a move.
+	Marked Side
 }
 
 // SplitMaildirName parts a file's name into what never changes and its flags.
@@ -45,22 +48,25 @@ func MaildirState(name string) State {
 	return s
 }
 
-// The bits of X-Mozilla-Status and X-Mozilla-Status2.
+// The bits of X-Mozilla-Status and X-Mozilla-Status2, and of the flags in an index.
 const (
 	mozillaRead        = 0x1
 	mozillaExpunged    = 0x8
 	mozillaIMAPDeleted = 0x200000
 )
 
+// MozillaState reads Thunderbird's flags.
+func MozillaState(flags uint64) State {
+	return State{Deleted: flags&(mozillaExpunged|mozillaIMAPDeleted) != 0, Unread: flags&mozillaRead == 0}
+}
+
 // MboxState reads the fields that Thunderbird, mutt and IMAP servers add to a
 // message in an mbox.
 func MboxState(h *mail.Header) State {
-	status := hexBits(h.Get("x-mozilla-status"))
-	return State{
-		Deleted: status&mozillaExpunged != 0 || hexBits(h.Get("x-mozilla-status2"))&mozillaIMAPDeleted != 0 ||
-			hasFlag(h.Get("x-status"), 'D'),
-		Unread: status&mozillaRead == 0 && !hasFlag(h.Get("status"), 'R'),
-	}
+	s := MozillaState(hexBits(h.Get("x-mozilla-status")) | hexBits(h.Get("x-mozilla-status2"))&mozillaIMAPDeleted)
+	s.Deleted = s.Deleted || hasFlag(h.Get("x-status"), 'D')
+	s.Unread = s.Unread && !hasFlag(h.Get("status"), 'R')
+	return s
 }
 
 func hexBits(value []byte) uint64 {
