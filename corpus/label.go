@@ -119,6 +119,7 @@ func (l *labeller) take(it item) error {
 	label := cmp.Or(it.folder.Label, it.Label)
 	if it.folder.InAccount {
 		label = side.Label()
+		reason = cmp.Or(reason, account.MarkReason(side, it.state.Marked))
 	}
 	if reason = cmp.Or(reason, l.rowReason(it, label)); reason != "" {
 		l.skip(it.Place, reason)

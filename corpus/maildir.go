@@ -30,14 +30,14 @@ func (w *walker) maildir(f folder, at location) {
 func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 	at.inStore = true
 	real := realPath(root.path)
-	at.imapCopy = inImapMail(real)
 	read := func(path string) error {
 		it := w.unopened(path, at, account.MaildirState(filepath.Base(path)))
 		it.key = func() account.Key { return maildirKey(real, path) }
 		return w.take(it)
 	}
 	if hasThunderbirdIndex(real) {
-		read = func(path string) error { return w.thunderbirdMessage(path, at) }
+		in := w.inThunderbird(real)
+		read = func(path string) error { return w.thunderbirdMessage(path, at, in) }
 	}
 	moved := renames{cur: root.join("cur")}
 	for _, box := range boxes {

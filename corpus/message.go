@@ -105,8 +105,10 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 		box     = mbox.NewReader(in)
 		decoder mail.Decoder
 		takeout bool
+		client  thunderbirdFolder
 	)
 	for n := 1; box.More(); n++ {
+		offset := box.Offset()
 		m, err := box.Next()
 		if err != nil {
 			return err
@@ -115,6 +117,9 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 		if n == 1 {
 			takeout = account.IsTakeout(&box.Header)
 			at = r.mboxLocation(path, at, lone, takeout)
+			if !lone || at.inStore || at.named && hasThunderbirdIndex(path) {
+				client = r.inThunderbird(path)
+			}
 		}
 		it := item{Document: newDocument(m, path, at), folder: at.Folder}
 		it.Named = lone && at.named && !at.InAccount && !isMailboxPath(path)
@@ -143,7 +148,7 @@ func (r *recogniser) mbox(in *chunk.Reader, path string, at location) error {
 				it.Place += " (" + label + ")"
 			}
 		default:
-			it.state = at.headerState(&box.Header)
+			it.state = client.state(&box.Header, strconv.FormatInt(offset, 10))
 		}
 		if r.needsOwnLabels(at) {
 			return errors.Join(errUnlabelled, it.Close())
@@ -179,12 +184,8 @@ func (r *recogniser) mboxLocation(path string, at location, lone, takeout bool) 
 		return at // a file of one message is no folder
 	}
 	at.place = path
-	at.imapCopy = r.opts.Labelled && r.only == "" && inImapMail(realPath(path))
-	if at.imapCopy {
-		r.warnOnce(uncompactedWarning)
-	}
 	// Gmail calls its export "All mail Including Spam and Trash".
-	if role := account.FolderRole(filepath.Base(path)); !at.named && (!takeout || role != account.Suspect) {
+	if role := r.mailboxRole(path); !at.named && (!takeout || role != account.Suspect) {
 		at.Role = at.Role.Child(role)
 	}
 	return at

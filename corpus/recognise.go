@@ -13,6 +13,7 @@ import (
 	"github.com/chaff/chaff/corpus/internal/account"
 	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/corpus/internal/mbox"
+	"github.com/chaff/chaff/corpus/internal/msf"
 	"github.com/chaff/chaff/corpus/internal/rows"
 	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/tokenize"
@@ -33,16 +34,17 @@ type recogniser struct {
 	only    string            // the one document that the source names as "path:N", if it does
 	told    []string          // the errors and warnings that are given once for a source
 	alone   bool              // there is no other source
+
+	indexes map[string]*msf.Index // those of Thunderbird's that have been read, by their mailboxes
 }
 
 // A location is where a file lies. It is passed down by value.
 type location struct {
 	account.Folder
-	place    string
-	inStore  bool // in a mail program's folder, whose other files are its own
-	named    bool // the path itself was given, not a folder above it
-	ordered  bool // an index gave the order
-	imapCopy bool // in Thunderbird's copy of an IMAP folder
+	place   string
+	inStore bool // in a mail program's folder, whose other files are its own
+	named   bool // the path itself was given, not a folder above it
+	ordered bool // an index gave the order
 }
 
 // needsOwnLabels reports whether documents must bring their own labels.

@@ -176,7 +176,7 @@ func TestThunderbirdMaildir(t *testing.T) {
 }
 
 // Every message says that it was read, even the spam that came this morning.
-func TestThunderbirdIMAPFolders(t *testing.T) {
+func TestThunderbirdIMAPFoldersWithNoIndex(t *testing.T) {
 	const host, read = "P/ImapMail/imap.spamless.example/", "X-Mozilla-Status: 0001"
 	tree{
 		"P/prefs.js": "", host + "INBOX.msf": "x", host + "INBOX": boxed(read, received(30)) + boxed(read, received(0)),

@@ -168,7 +168,7 @@ func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Documen
 	}
 	s := &sighting{item: it, survey: v}
 	s.Lies, s.Inbox, s.Unread, s.Told = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
-	s.Key = it.lastingKey()
+	s.Key, s.Marked = it.lastingKey(), it.state.Marked
 	s.Entry = v.known(s.Key)
 	if s.Entry != nil {
 		v.seen = append(v.seen, s)

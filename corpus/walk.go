@@ -184,9 +184,12 @@ func (w *walker) folder(f folder, at location) {
 		w.mhFolder(f, at)
 	case !f.isProfile():
 		for _, e := range f.entries {
+			if mailbox, isIndex := strings.CutSuffix(e.name, indexSuffix); isIndex && at.InAccount {
+				w.countAbsent(f.join(mailbox), at)
+			}
 			if !e.kind.IsDir() && !f.ignores(e) {
 				if at.InAccount { // the file is a mailbox, perhaps an empty one
-					w.enter(account.Folder{Role: account.FolderRole(e.name)})
+					w.enter(account.Folder{Role: w.mailboxRole(f.join(e.name))})
 				}
 				w.file(f, e, at, w.content)
 			}
@@ -200,17 +203,16 @@ func (w *walker) folder(f folder, at location) {
 		case f.ignores(e) && (!e.hidden() || !f.peek(e).isMaildir()):
 		default:
 			if child, ok := w.descend(f, e, at); ok {
-				w.folder(child, at.inside(child, e.name))
+				w.folder(child, at.inside(child, e.name, w.mailboxRole(child.path)))
 			}
 		}
 	}
 }
 
-// inside returns the location within a subfolder. Outside a mail store
+// inside returns the location within a subfolder that has a role. Outside a mail store
 // names mean nothing, except that what may be junk is never ham.
-func (at location) inside(child folder, name string) location {
+func (at location) inside(child folder, name string, role account.Role) location {
 	at.inStore = at.inStore || isAppleMailbox(name) || child.isMaildir() || child.isMH()
-	role := account.FolderRole(name)
 	mayBeJunk := role == account.Junk || role == account.Suspect
 	if at.inStore || role == account.NotJunk || mayBeJunk && at.Wanted == account.NotJunk {
 		at.Role = at.Role.Child(role)

@@ -35,6 +35,7 @@ type Sighting struct {
 	*Entry
 	Key    Key
 	Lies   Side
+	Marked Side // as in its State
 	Unread bool
 	Inbox  bool
 	Told   bool              // its folder was given under a label
@@ -73,6 +74,7 @@ type look struct {
 	habits
 	copies   map[*Entry]Side
 	messages map[tokenize.Identity]Side
+	disputed map[tokenize.Identity]string // the MarkReason of any copy
 }
 
 // Decide fills in the lesson of each sighting. It returns the deleted messages that
@@ -81,8 +83,12 @@ type look struct {
 func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
 	j.noteRefiled(seen)
 	l := look{Policy: p, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
+	l.disputed = map[tokenize.Identity]string{}
 	for _, s := range seen {
 		l.messages[s.Identity] |= s.Lies &^ Sending
+		if reason := MarkReason(s.Lies, s.Marked); reason != "" {
+			l.disputed[s.Identity] = reason
+		}
 	}
 	l.habits = habitsOf(j, seen, l.copies)
 	for _, e := range j.entries {
@@ -162,6 +168,8 @@ func (l *look) lesson(s *Sighting) Lesson {
 		return Lesson{Reason: "you told chaff to forget it"}
 	case s.Moved && s.Side == s.Lies && !has.Corrected && !s.Declined: // the model is from a backup
 		return Lesson{Act: Correct, Label: label}
+	case l.disputed[s.Identity] != "" && !s.Told && !has.Corrected:
+		return Lesson{Reason: l.disputed[s.Identity], Withdraw: has.Presumed}
 	}
 	if reason := l.doubt(s); reason != "" && !has.Corrected {
 		return Lesson{Reason: reason, Withdraw: s.Side == Nowhere && s.Lies == Kept && s.Unread && s.Acted && s.Doubted()}

@@ -64,3 +64,14 @@ func (p Policy) UnreadReason(doubted bool, arrived time.Time) string {
 	}
 	return ""
 }
+
+// MarkReason returns why a message's junk mark keeps its folder from giving it a label, or "".
+func MarkReason(lies, marked Side) string {
+	switch {
+	case lies == Kept && marked == Junked:
+		return "Thunderbird has it marked as junk; move it to the junk folder, or mark it as not junk"
+	case lies == Junked && marked == Kept:
+		return "you marked it as not junk in Thunderbird; move it out of the junk folder, or mark it as junk"
+	}
+	return ""
+}

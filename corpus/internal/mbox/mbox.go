@@ -69,15 +69,19 @@ type Reader struct {
 	// Header is that of the message that Next last returned.
 	Header mail.Header
 
-	in *chunk.Reader
+	in     *chunk.Reader
+	offset int64
 }
 
 // NewReader returns a Reader of in.
 func NewReader(in *chunk.Reader) *Reader {
 	head := in.Peek(lookahead)
-	in.Take(len(head) - len(bytes.TrimLeft(head, "\r\n")))
-	return &Reader{in: in}
+	blank := in.Take(len(head) - len(bytes.TrimLeft(head, "\r\n")))
+	return &Reader{in: in, offset: int64(len(blank))}
 }
+
+// Offset returns where in the stream the next message begins.
+func (r *Reader) Offset() int64 { return r.offset }
 
 // More reports whether there is another message.
 func (r *Reader) More() bool { return len(r.in.Peek(1)) > 0 }
@@ -97,10 +101,12 @@ func (r *Reader) Next() (Message, error) {
 			if end == len(r.in.Bytes()) && r.in.Err() != nil {
 				return m.unless(r.in.Err())
 			}
+			r.offset += int64(end)
 			err := m.add(r.in, end)
 			return m.unless(err)
 		}
 		// One byte stays behind, to show whether a marker starts a line.
+		r.offset += int64(end - 1)
 		if err := m.add(r.in, end-1); err != nil {
 			return m.unless(err)
 		}

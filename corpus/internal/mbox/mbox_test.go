@@ -24,6 +24,7 @@ const (
 
 func split(src io.Reader) (messages []string, err error) {
 	for r := NewReader(chunk.NewReader(src, 0)); r.More(); {
+		start := r.Offset()
 		m, err := r.Next()
 		if err != nil {
 			return messages, err
@@ -35,6 +36,9 @@ func split(src io.Reader) (messages []string, err error) {
 		}
 		if err != nil || (m.Spool != nil) != (len(m.Data) > spool.DefaultLimit) {
 			return nil, errors.Join(err, fmt.Errorf("%d bytes, on disk: %t", len(m.Data), m.Spool != nil))
+		}
+		if r.Offset() != start+int64(len(m.Data)) {
+			return nil, fmt.Errorf("%d bytes lie from offset %d to %d", len(m.Data), start, r.Offset())
 		}
 		messages = append(messages, string(m.Data))
 	}
