@@ -1,5 +1,6 @@
 // Package integration proves docs/recipes.md against Debian 12's mail programs,
-// and against Debian 13's Dovecot. It has only tests.
+// and against Debian 13's Dovecot. It also trains on profiles that Thunderbird
+// wrote. It has only tests.
 //
 // Each test follows the page to the letter, on a host of its own: a copy-on-write
 // view of this machine's files, kept in memory under a temporary folder, with its
