@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/emersion/go-imap/v2"
+
 	"github.com/chaff/chaff/corpus/imap/imaptest"
 	"github.com/chaff/chaff/internal/testkit"
 )
@@ -97,6 +99,33 @@ func (tb thunderbird) takeOut(function, subject, from string) {
 	tb.Helper()
 	tb.do(function, subject, from)
 	tb.awaitServer(subject, from, false)
+}
+
+func (tb thunderbird) read(subject, path string) {
+	tb.Helper()
+	tb.do("read", subject, path)
+	tb.awaitFlag(subject, path, imap.FlagSeen)
+}
+
+// mark marks a message as "Junk" or "NonJunk", for the "user" or for Thunderbird's filter, "plugin".
+func (tb thunderbird) mark(subject, path string, keyword imap.Flag, origin string) {
+	tb.Helper()
+	tb.do("mark", subject, path, string(keyword), origin)
+	tb.awaitFlag(subject, path, keyword)
+}
+
+// awaitFlag waits until a message, if it is on the server, has a flag there.
+func (tb thunderbird) awaitFlag(subject, path string, flag imap.Flag) {
+	tb.Helper()
+	folder, onServer := strings.CutPrefix(path, "imap/")
+	if !onServer {
+		return
+	}
+	flagged := &imap.SearchCriteria{Header: []imap.SearchCriteriaHeaderField{{Key: "Subject", Value: subject}}, Flag: []imap.Flag{flag}}
+	tb.await(fmt.Sprintf("the server to flag %q as %s", subject, flag), func() bool {
+		tb.account.Open(folder)
+		return len(testkit.Must(tb.account.UIDSearch(flagged, nil).Wait()).AllUIDs()) > 0
+	})
 }
 
 // awaitServer waits until a folder, if it is on the server, has a message or lacks it.

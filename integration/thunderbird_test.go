@@ -170,8 +170,8 @@ func (d desktop) firstDay() {
 	tb.move("rescued early", imapJunk, imapInbox)
 	tb.takeOut("trash", "trashed", imapInbox)
 	tb.takeOut("shred", "shredded", imapInbox)
-	tb.do("mark", "filtered", imapInbox, "junk", "plugin")
-	tb.do("mark", "rescued with its mark", imapJunk, "junk", "plugin")
+	tb.mark("filtered", imapInbox, "Junk", "plugin")
+	tb.mark("rescued with its mark", imapJunk, "Junk", "plugin")
 
 	tb.do("newFolder", "local", "Kept")
 	tb.do("newFolder", "local", "Indésirables")
@@ -179,7 +179,7 @@ func (d desktop) firstDay() {
 		tb.move("local "+what, imapInbox, localKept)
 	}
 	tb.takeOut("trash", "local trashed", localKept)
-	tb.do("mark", "local filtered", localKept, "junk", "plugin")
+	tb.mark("local filtered", localKept, "Junk", "plugin")
 	tb.do("synchronise", imapInbox, imapJunk)
 	tb.quit()
 
@@ -199,12 +199,12 @@ func (d desktop) secondDay() {
 	tb.move("local missed", localKept, "local/Indésirables")
 	tb.takeOut("trash", "deleted", imapInbox)
 	tb.do("synchronise", imapInbox, imapJunk)
-	tb.do("read", "read later", imapInbox)
-	tb.do("read", "local read later", localKept)
-	tb.do("mark", "marked", imapInbox, "junk", "user")
-	tb.do("mark", "local marked", localKept, "junk", "user")
-	tb.do("mark", "unmarked", imapJunk, "not junk", "user")
-	tb.do("mark", "filtered", imapInbox, "not junk", "user")
+	tb.read("read later", imapInbox)
+	tb.read("local read later", localKept)
+	tb.mark("marked", imapInbox, "Junk", "user")
+	tb.mark("local marked", localKept, "Junk", "user")
+	tb.mark("unmarked", imapJunk, "NonJunk", "user")
+	tb.mark("filtered", imapInbox, "NonJunk", "user")
 	tb.quit()
 
 	maps.Copy(d.want, map[string]string{

@@ -110,10 +110,9 @@ async function read(subject, path) {
   m.folder.markMessagesRead([m], true);
 }
 
-// mark calls a message "junk" or "not junk", as the "user" or as Thunderbird's filter, "plugin".
-async function mark(subject, path, verdict, origin) {
+async function mark(subject, path, keyword, origin) {
   const m = await message(path, subject);
-  m.folder.setJunkScoreForMessages([m], verdict == "junk" ? "100" : "0", origin, -1);
+  m.folder.setJunkScoreForMessages([m], keyword == "Junk" ? "100" : "0", origin, -1);
 }
 
 async function compact(path) {
