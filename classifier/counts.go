@@ -105,12 +105,12 @@ type gatherer struct {
 	head              store.Head
 	fromOwn, fromBase store.Gatherer
 	sum               []store.Cell
-	refitting         bool // so the own state has no table
+	takesDense        bool // it is refitting, and no view is going to need cells
 }
 
 // gatherRows is gather, but may leave dense rows as they are.
 func (g *gatherer) gatherRows(c *counts, features []store.Feature) store.Rows {
-	if g.refitting && c.base == nil {
+	if g.takesDense && c.base == nil {
 		return g.fromOwn.GatherRows(c.own, features)
 	}
 	return store.Rows{Cells: g.gather(c, features)}

@@ -95,6 +95,7 @@ func (m *Model) giveBackAfter(doc Document, w *worker) {
 }
 
 func (m *Model) giveBack(w *worker) {
+	w.scorer.takesDense = false
 	w.scorer.counts = counts{} // or an idle worker would keep a replaced state alive
 	store.Of(m).Buffers.Put(w)
 }

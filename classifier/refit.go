@@ -19,6 +19,10 @@ type edit struct {
 	removed map[store.Identity]*store.Record
 	renamed map[string]string // classes; an empty name removes one
 	spill   io.ReaderAt       // has the readings of the added members that lack them
+
+	// brief asks for one pass and no trials, at a fifth of the cost, which is enough
+	// to give a small class its place. A whole refit is then still to come.
+	brief bool
 }
 
 // put adds a document, in place of old unless that is nil.
@@ -46,13 +50,14 @@ type refit struct {
 	members []*member     // in order of identity
 	classes []string
 	round   round
+	brief   bool
 	capping
 }
 
 // refit applies an edit to the learner's own state, and makes the result the model.
 func (l *learner) refit(e edit, report *Report) error {
 	l.own.Verify() // damage is never passed over in silence, even where nothing is read
-	f := refit{learner: l, spillReader: spillReader{spill: e.spill}, old: l.own, last: l.own.Summary}
+	f := refit{learner: l, spillReader: spillReader{spill: e.spill}, old: l.own, last: l.own.Summary, brief: e.brief}
 	f.tombstones, f.dropped, f.fairFrom = f.old.Tombstones(), f.old.Dropped, f.old.FairFrom
 	if err := f.list(e); err != nil {
 		return err
@@ -136,7 +141,11 @@ func (f *refit) readingVersion() int {
 func (f *refit) start() {
 	version, method, settings := f.readingVersion(), f.old.Method, settingsOf(f.old.Settings)
 	if version == tokenize.Version {
-		if settings.Smoothing == 0 && f.base == nil && len(f.classes) > 1 {
+		switch {
+		case settings.Smoothing != 0 || f.base != nil || len(f.classes) < 2:
+		case f.brief:
+			settings.Smoothing = method.Smoothing
+		default:
 			settings.Smoothing = f.chooseSmoothing()
 		}
 		method = methodFor(settings)
@@ -147,6 +156,9 @@ func (f *refit) start() {
 		own.Sequence = max(own.Sequence, m.Sequence)
 	}
 	own.Refitted = own.Sequence
+	if f.brief {
+		own.Pending = f.old.Pending + 1
+	}
 	own.CopyNotes(f.old)
 	f.use(own, f.base)
 }
@@ -198,6 +210,7 @@ func (f *refit) learnAll() bool {
 
 	corrected := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool { return m.Corrections == 0 })
 	slices.SortStableFunc(corrected, oldestFirst) // the latest has the last word
+	f.takesDense = f.isText()
 	for _, m := range corrected {
 		f.reinforce(&m.Record, f.load(f.packed(m)), m.Corrections)
 	}

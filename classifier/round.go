@@ -52,7 +52,7 @@ func (f *refit) learnRound(members []*member, progress func(i int) float64) {
 		cores = machine.Cores()
 	}
 	for len(r.weighers) < cores {
-		r.weighers = append(r.weighers, &weigher{learner{scorer: &scorer{gatherer: gatherer{refitting: true}}}, spillReader{spill: f.spill}})
+		r.weighers = append(r.weighers, &weigher{learner{scorer: &scorer{gatherer: gatherer{takesDense: true}}}, spillReader{spill: f.spill}})
 	}
 	r.readings, r.weights, r.scores = resized(r.readings, n), resized(r.weights, n), resized(r.scores, n)
 	machine.Spread(cores, n, func(core, i int) {

@@ -45,7 +45,7 @@ func (l *learner) isSlight(e edit) bool {
 			return false
 		}
 		added[class]++
-		slight = slight && !hasGrown(own.Classes[class].Documents+added[class], own.Classes[class].AtRefit, refitGrowth)
+		slight = slight && !hasGrown(own.Classes[class].Documents+added[class], own.Classes[class].AtRefit)
 	}
 	return slight
 }
@@ -83,20 +83,31 @@ func (l *learner) subtract(e edit) {
 	}
 }
 
-// dueForRefit reports whether one more document makes a class grow by
-// refitGrowth, or moving it from old empties another.
+// Among many small classes of text, one would grow by a tenth at nearly every correction.
+// There the whole model has to. But a class that corrections alone make many times larger
+// takes the others' documents, so a brief refit follows such a spurt.
+const spurtFactor, minSpurt = 8, 15
+
+// dueForRefit reports whether one more document of a class calls for a refit, or
+// moving it from old empties another.
 func (l *learner) dueForRefit(class int, old *store.Record) bool {
 	c := l.own.Classes[class]
-	grown := !l.IsTextbook() && hasGrown(c.Documents+1, c.AtRefit, refitGrowth)
-	if grown && l.isText() && len(l.Classes) > 2 {
-		// Among many small classes, one would have grown at nearly every document.
-		atRefit := 0
-		for _, c := range l.own.Classes {
-			atRefit += c.AtRefit
-		}
-		grown = hasGrown(l.own.Classes.Documents()+1, atRefit, refitGrowth) || hasGrown(c.Documents+1, max(c.AtRefit, minEach), 100)
+	grown := !l.IsTextbook() && hasGrown(c.Documents+1, c.AtRefit)
+	if l.hasSmallClasses() {
+		grown = l.hasGrownWhole() || c.Documents+1 >= max(spurtFactor*c.AtRefit, minSpurt)
 	}
 	return grown || old != nil && l.own.Class(old).Documents == 1
 }
 
-func hasGrown(now, before, percentage int) bool { return 100*now >= (100+percentage)*before }
+func (l *learner) hasSmallClasses() bool { return l.isText() && len(l.Classes) > 2 }
+
+// hasGrownWhole reports whether one more document makes the model grow by refitGrowth.
+func (l *learner) hasGrownWhole() bool {
+	atRefit := 0
+	for _, c := range l.own.Classes {
+		atRefit += c.AtRefit
+	}
+	return hasGrown(l.own.Classes.Documents()+1, atRefit)
+}
+
+func hasGrown(now, before int) bool { return 100*now >= (100+refitGrowth)*before }

@@ -1,11 +1,16 @@
 package classifier_test
 
 import (
+	"bytes"
 	"errors"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/testkit"
+	"github.com/chaff/chaff/models"
+	"github.com/chaff/chaff/tokenize"
 )
 
 func TestALargeModelPutsItsRefitOff(t *testing.T) {
@@ -61,4 +66,34 @@ func TestARescueWithdrawsItsSendersMailWithoutARefit(t *testing.T) {
 		t.Errorf("got %+v, and a model of %v in which %d changes wait", report, info.Documents, info.Pending)
 	}
 	testkit.Check(t, m.Check())
+}
+
+func TestCorrectionsSortedByClassRefitBrieflyAndKeepTheirVerdicts(t *testing.T) {
+	settings, docs := classifier.Settings{Kind: classifier.Text}, some(30, strings.Fields("a b c d e f g h i j k l")...)
+	m := trained(settings)
+	for _, d := range docs {
+		testkit.Must(m.Learn(d.label, d.doc))
+	}
+	for _, d := range docs {
+		if got := testkit.Must(m.Classify(message(d.label, 1e6))).Label; got != d.label {
+			t.Fatalf("a new document of %s is taken for %s", d.label, got)
+		}
+	}
+	if pending := m.Info().Pending; pending <= 30 {
+		t.Errorf("only %d changes wait, so the last class had a whole refit", pending)
+	}
+}
+
+func TestARefitDoesNotDependOnTheNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for kind, docs := range map[tokenize.Kind][]labelled{classifier.Mail: some(600, ham, spam), classifier.Text: some(150, strings.Fields("a b c d e f g")...)} {
+		var files [3]bytes.Buffer
+		for i, cores := range [...]int{1, 2, 5} {
+			runtime.GOMAXPROCS(cores)
+			testkit.Check(t, models.Write(&files[i], trained(classifier.Settings{Kind: kind}, docs...)))
+			if !bytes.Equal(files[i].Bytes(), files[0].Bytes()) {
+				t.Errorf("%d cores make another model of %s than one does", cores, kind)
+			}
+		}
+	}
 }

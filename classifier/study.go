@@ -62,7 +62,7 @@ func (f *refit) trial(smoothing float64, members []*member) float64 {
 
 // passes returns how often the members are learned.
 func (f *refit) passes() int {
-	if !f.isText() {
+	if !f.isText() || f.brief {
 		return 1
 	}
 	return min(maxPasses, 1+reviewSize/(1+readingSize(f.members)))

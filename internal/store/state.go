@@ -73,6 +73,8 @@ func (s *State) matrices() []matrix {
 	return []matrix{&s.image.table, &s.checkpoint.table, s.changes}
 }
 
+func (s *State) hasTable() bool { return s.image.table.Cells()+s.checkpoint.table.Cells() > 0 }
+
 // wholeTable returns the counts as one table.
 func (s *State) wholeTable() table {
 	if s.changes == nil && s.checkpoint.table.Cells() == 0 {
@@ -87,10 +89,10 @@ type Gatherer struct {
 	dense            [][]int32
 }
 
-// GatherRows is Gather for a state that has no table. It is quicker with many
-// classes, since it leaves dense rows as they are, until the state changes.
+// GatherRows is Gather, but leaves the dense rows of a state that has no table as
+// they are, which is quicker. They are valid until the state changes.
 func (g *Gatherer) GatherRows(s *State, features []Feature) Rows {
-	if s.changes == nil || !s.changes.wide {
+	if s.hasTable() || s.changes == nil || !s.changes.wide {
 		return Rows{Cells: g.Gather(s, features)}
 	}
 	rows := s.changes.gatherWide(Rows{g.sum[:0], g.dense[:0]}, features, true)
@@ -125,7 +127,7 @@ func (s *State) Class(r *Record) *Class {
 // Add adds weights to the rows of a zone's features, or with a sign of -1 takes
 // them away.
 func (s *State) Add(zone int, features []Feature, weights []Cell, sign int32) {
-	if len(weights) == 0 || s.image.table.Cells()+s.checkpoint.table.Cells() == 0 {
+	if len(weights) == 0 || !s.hasTable() {
 		s.addCounts(zone, features, weights, sign)
 		return
 	}
