@@ -17,6 +17,10 @@ const (
 	maxRound   = 256 // members
 	minShared  = 8   // a smaller round is not worth waking another core for
 
+	// Up to so many messages are learned one by one. Rounds would save a few
+	// hundredths of a second there, and with wrong labels they missed more spam.
+	minMailRounds = 10_000
+
 	maxRoundSize = 200 << 10 // bytes of features, past which a round ends early: its rows then stay in the cache
 )
 
@@ -37,7 +41,11 @@ type weigher struct {
 
 // nextRound returns the first of some members that make a round.
 func (f *refit) nextRound(members []*member) []*member {
-	n, limit := 0, min(len(members), maxRound, max(1, f.own.Classes.Documents()/roundShare))
+	learned := f.own.Classes.Documents()
+	if learned < minMailRounds && f.Settings.Kind == string(Mail) {
+		return members[:1]
+	}
+	n, limit := 0, min(len(members), maxRound, max(1, learned/roundShare))
 	for size := 0; n < limit && size < maxRoundSize; n++ {
 		size += members[n].readingSize()
 	}

@@ -86,7 +86,7 @@ func (l *learner) subtract(e edit) {
 // Among many small classes of text, one would grow by a tenth at nearly every correction.
 // There the whole model has to. But a class that corrections alone make many times larger
 // takes the others' documents, so a brief refit follows such a spurt.
-const spurtFactor, minSpurt = 8, 15
+const spurtFactor, minSpurt = 4, 15
 
 // dueForRefit reports whether one more document of a class calls for a refit, or
 // moving it from old empties another.

@@ -68,8 +68,8 @@ func TestARescueWithdrawsItsSendersMailWithoutARefit(t *testing.T) {
 	testkit.Check(t, m.Check())
 }
 
-func TestCorrectionsSortedByClassRefitBrieflyAndKeepTheirVerdicts(t *testing.T) {
-	settings, docs := classifier.Settings{Kind: classifier.Text}, some(30, strings.Fields("a b c d e f g h i j k l")...)
+func TestCorrectionsSortedByClassGiveEachItsPlaceByABriefRefit(t *testing.T) {
+	settings, docs := classifier.Settings{Kind: classifier.Text}, some(15, strings.Fields("a b c d e f g h i j k l m n o p")...)
 	m := trained(settings)
 	for _, d := range docs {
 		testkit.Must(m.Learn(d.label, d.doc))
@@ -79,14 +79,14 @@ func TestCorrectionsSortedByClassRefitBrieflyAndKeepTheirVerdicts(t *testing.T) 
 			t.Fatalf("a new document of %s is taken for %s", d.label, got)
 		}
 	}
-	if pending := m.Info().Pending; pending <= 30 {
+	if pending := m.Info().Pending; pending <= 15 {
 		t.Errorf("only %d changes wait, so the last class had a whole refit", pending)
 	}
 }
 
 func TestARefitDoesNotDependOnTheNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for kind, docs := range map[tokenize.Kind][]labelled{classifier.Mail: some(600, ham, spam), classifier.Text: some(150, strings.Fields("a b c d e f g")...)} {
+	for kind, docs := range map[tokenize.Kind][]labelled{classifier.Mail: some(5500, ham, spam), classifier.Text: some(150, strings.Fields("a b c d e f g")...)} {
 		var files [3]bytes.Buffer
 		for i, cores := range [...]int{1, 2, 5} {
 			runtime.GOMAXPROCS(cores)
