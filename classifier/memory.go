@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/chaff/chaff/internal/machine"
 	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -28,11 +29,26 @@ func (m *Model) Recall(doc Document) (memory Memory, err error) {
 	if err != nil {
 		return memory, err
 	}
-	err = store.Of(m).Read(func(own *store.State) error {
-		memory = recall(own, id)
+	memories, err := m.RecallAll(id)
+	return memories[0], err
+}
+
+// RecallAll is Recall for documents of which only the identities are at hand.
+func (m *Model) RecallAll(ids ...tokenize.Identity) ([]Memory, error) {
+	const piece = 1024 // identities, which are worth a core
+	memories, order := make([]Memory, len(ids)), make([]uint64, len(ids))
+	for i, id := range ids {
+		order[i] = uint64(store.Prefix(id))<<32 | uint64(i)
+	}
+	slices.Sort(order) // so that the model's file is read from start to end
+	return memories, store.Of(m).Read(func(own *store.State) error {
+		machine.Spread(machine.Cores(), (len(ids)+piece-1)/piece, func(_, n int) {
+			for _, next := range order[n*piece : min((n+1)*piece, len(ids))] {
+				memories[uint32(next)] = recall(own, ids[uint32(next)])
+			}
+		})
 		return nil
 	})
-	return memory, err
 }
 
 // Corrections returns the documents that were learned as corrections, the oldest first.
@@ -51,7 +67,7 @@ func (m *Model) Corrections() (corrections []Memory, err error) {
 func recall(own *store.State, id store.Identity) Memory {
 	facts := own.Facts(store.AboutDocument(id))
 	m := Memory{Identity: id, Forgotten: facts&store.Forgotten != 0, Sent: facts&store.Sent != 0}
-	if r := own.Find(id); r != nil {
+	if r := own.Peek(id); r != nil {
 		m.Label, m.Forgotten = own.Class(r).Name, false
 		m.Corrected, m.Presumed, m.Outdated = r.Corrections > 0, r.Presumed, r.Reading < tokenize.Version
 	}

@@ -1,6 +1,8 @@
 package corpus
 
 import (
+	"cmp"
+
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/corpus/internal/account"
@@ -66,7 +68,8 @@ func (b *Batch) filter(v *survey, m *classifier.Model) error {
 		switch {
 		case s.Filing == 0 || s.Filing != s.Key:
 		case copied[s.Entry] || s.Unread && !s.isWanted():
-			b.filings = append(b.filings, Filing{*s.stored, s.from, s.subject, s.Score(), copied[s.Entry]})
+			read := cmp.Or(s.content, new(content))
+			b.filings = append(b.filings, Filing{*s.stored, read.from, read.subject, s.Score(), copied[s.Entry]})
 		default: // the user got there first
 			s.Filing = 0
 		}

@@ -26,6 +26,9 @@ type labeller struct {
 	root   string // the source's path, which for a Maildir is the inbox
 	inner  bool   // the source is a folder of that account, given under a label
 
+	place        string // of the latest item that was surveyed
+	placeIsInbox bool
+
 	sawAccount, sawJunk bool
 	skips               skips
 }
@@ -87,7 +90,10 @@ func (l *labeller) surveys(it item, side account.Side) bool {
 }
 
 func (l *labeller) isInInbox(it item) bool {
-	return it.Place == l.root || it.state.Role == account.Inbox || account.IsInbox(filepath.Base(it.Place))
+	if it.Place != l.place {
+		l.place, l.placeIsInbox = it.Place, it.Place == l.root || account.IsInbox(filepath.Base(it.Place))
+	}
+	return l.placeIsInbox || it.state.Role == account.Inbox
 }
 
 func (l *labeller) listedJunk(junk Listing) {

@@ -95,26 +95,23 @@ func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
 	err = b.withFile(func(file *models.File) error {
 		return file.Try(func(m *classifier.Model) error {
 			members := slices.Concat(b.corrections, b.added)
-			before := map[tokenize.Identity]classifier.Memory{}
-			for _, d := range members {
-				if before[d.identity], err = recall(m, d.identity); err != nil {
-					return err
-				}
+			before, err := recall(m, members, member.id)
+			if err != nil {
+				return err
 			}
 			if report, err = b.teach(m); err != nil {
 				return err
 			}
-			for _, d := range members {
-				now, err := recall(m, d.identity)
-				if err != nil {
-					return err
-				}
-				if was := before[d.identity]; store.SameLabel(now.Label, d.label) && (now.Label != was.Label || now.Corrected != was.Corrected) {
+			after, err := recall(m, members, member.id)
+			listed := map[tokenize.Identity]bool{}
+			for i, d := range members {
+				was, now := before[i], after[i]
+				if !listed[d.identity] && store.SameLabel(now.Label, d.label) && (now.Label != was.Label || now.Corrected != was.Corrected) {
 					changes = append(changes, Change{d.source, d.place, was.Label, now.Label, now.Corrected})
-					before[d.identity] = now
+					listed[d.identity] = true
 				}
 			}
-			return nil
+			return err
 		})
 	})
 	return report, changes, err
@@ -126,10 +123,17 @@ func standIn(settings classifier.Settings, id tokenize.Identity) classifier.Docu
 	return classifier.Document{Digest: &tokenize.Digest{Identity: id, Settings: reading}}
 }
 
-// recall is Model.Recall for an identity, and for a model that may be nil.
-func recall(m *classifier.Model, id tokenize.Identity) (classifier.Memory, error) {
+// recall is Model.RecallAll for the identities of some things, and for a model that may be nil.
+func recall[T member | *sighting](m *classifier.Model, things []T, identity func(T) tokenize.Identity) ([]classifier.Memory, error) {
 	if m == nil {
-		return classifier.Memory{}, nil
+		return make([]classifier.Memory, len(things)), nil
 	}
-	return m.Recall(standIn(m.Settings(), id))
+	ids := make([]tokenize.Identity, len(things))
+	for i, thing := range things {
+		ids[i] = identity(thing)
+	}
+	return m.RecallAll(ids...)
 }
+
+func (m member) id() tokenize.Identity    { return m.identity }
+func (s *sighting) id() tokenize.Identity { return s.Identity }

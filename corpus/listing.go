@@ -29,7 +29,7 @@ type entry struct {
 func (e entry) hidden() bool { return e.name[0] == '.' }
 
 func list(path string) (listing, error) {
-	found, err := os.ReadDir(path)
+	found, err := readFolder(path)
 	l := listing{path, make([]entry, len(found))}
 	for i, f := range found {
 		e := entry{name: f.Name(), kind: f.Type(), link: f.Type() == fs.ModeSymlink}
@@ -41,7 +41,18 @@ func list(path string) (listing, error) {
 		}
 		l.entries[i] = e
 	}
+	slices.SortFunc(l.entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	return l, err
+}
+
+// readFolder is os.ReadDir without the sorting, which is slow through its interfaces.
+func readFolder(path string) ([]fs.DirEntry, error) {
+	folder, err := os.Open(path + string(filepath.Separator) + ".") // which refuses a pipe
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }() // nothing was written
+	return folder.ReadDir(-1)
 }
 
 // join returns the path of an entry, keeping the folder's path as it was given.

@@ -43,7 +43,7 @@ func (w *walker) maildirBoxes(root listing, boxes []listing, at location) {
 	for _, box := range boxes {
 		f := folder{box, realPath(box.path)}
 		for _, e := range box.entries {
-			if _, ok := w.resolve(f, e, at); !ok || !e.kind.IsRegular() || box.ignores(e) {
+			if !w.owns(f, e, at) || !e.kind.IsRegular() || box.ignores(e) {
 				continue
 			}
 			path := box.join(e.name)

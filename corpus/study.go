@@ -54,11 +54,12 @@ func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
 // in memory. The model is nil if there is none yet.
 func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) error) (err error) {
 	v.dropSpares()
-	for _, s := range v.seen {
-		s.isDue = s.awaitsVerdict()
-		if s.Memory, err = recall(model, s.Identity); err != nil {
-			return err
-		}
+	memories, err := recall(model, v.seen, (*sighting).id)
+	if err != nil {
+		return err
+	}
+	for i, s := range v.seen {
+		s.isDue, s.Memory = s.awaitsVerdict(), memories[i]
 	}
 	v.journal.SetMaxSize(b.settings.MaxSize)
 	policy := b.opts.policy()
@@ -91,7 +92,7 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 }
 
 func (s *sighting) lacksContent() bool {
-	return (s.Lesson.Act >= account.Presume || s.isDue) && s.digest == nil
+	return (s.Lesson.Act >= account.Presume || s.isDue) && s.content == nil
 }
 
 // unread yields the messages that the journal knew, and that have a lesson after all.
@@ -101,11 +102,11 @@ func (v *survey) unread() iter.Seq2[Document, error] {
 			if !s.lacksContent() {
 				continue
 			}
-			d, err := s.opened()
+			d, err := s.open()
 			if errors.Is(err, fs.ErrNotExist) || errors.As(err, new(unfit)) {
 				continue
 			}
-			d.sighting = s
+			d.sighting, s.content = s, new(content)
 			if !yield(d, err) {
 				return
 			}
@@ -152,15 +153,13 @@ func (b *Batch) apply(s *sighting) error {
 // read again at every look.
 func (b *Batch) noteDeclined(m *classifier.Model) error {
 	for _, v := range b.accounts {
-		for _, s := range v.seen {
-			if s.Lesson.Act < account.Presume {
-				continue
-			}
-			memory, err := recall(m, s.Identity)
-			if err != nil {
-				return err
-			}
-			s.Declined = memory.Label == "" && !memory.Sent
+		taught := slices.DeleteFunc(slices.Clone(v.seen), func(s *sighting) bool { return s.Lesson.Act < account.Presume })
+		memories, err := recall(m, taught, (*sighting).id)
+		if err != nil {
+			return err
+		}
+		for i, s := range taught {
+			s.Declined = memories[i].Label == "" && !memories[i].Sent
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -38,13 +39,24 @@ type survey struct {
 // A sighting is an account.Sighting, and the way to its message.
 type sighting struct {
 	account.Sighting
-	item
 	survey *survey
 
-	isDue         bool   // a filter is to judge it
-	from, subject string // if so
+	// These are its item's.
+	Source, Place string
+	open          func() (Document, error)
+	stored        *Stored
+	isSpare       bool
 
-	digest     *tokenize.Digest // nil unless it has been read; its Packed is in the batch's spool
+	isDue    bool // a filter is to judge it
+	*content      // nil unless it has been read
+}
+
+// The content of a sighting is what is kept of its message.
+type content struct {
+	arrived       func() time.Time // as of an item
+	from, subject string           // if it is to be judged
+
+	digest     *tokenize.Digest // whose Packed is in the batch's spool
 	packedAt   int64
 	packedSize int
 }
@@ -150,7 +162,7 @@ func (s Source) name() string {
 
 // keyOf returns the key for a name, and the numbers that tell its bearers apart.
 func keyOf(name string, a, b int64) account.Key {
-	return account.Key(xxhash.Sum64(binary.AppendVarint(binary.AppendVarint([]byte(name), a), b)))
+	return account.Key(xxhash.Sum64(binary.AppendVarint(binary.AppendVarint(append(make([]byte, 0, 256), name...), a), b)))
 }
 
 // known returns the journal's entry for a message that need not be read, or nil.
@@ -166,11 +178,11 @@ func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Documen
 	if v.picks != nil && !v.picks(it) {
 		return it.Close()
 	}
-	s := &sighting{item: it, survey: v}
+	s := &sighting{survey: v, Source: it.Source, Place: it.Place, open: it.open, stored: it.stored, isSpare: it.isSpare}
 	s.Lies, s.Inbox, s.Unread, s.Told = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
 	s.Key, s.Marked = it.lastingKey(), it.state.Marked
 	s.Entry = v.known(s.Key)
-	if s.Entry != nil {
+	if s.Entry != nil && s.open != nil {
 		v.seen = append(v.seen, s)
 		return nil
 	}
@@ -178,7 +190,7 @@ func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Documen
 	if err != nil {
 		return err
 	}
-	s.Document = Document{Source: it.Source, Place: it.Place} // so that its bytes can be freed
+	s.content = &content{arrived: it.arrived}
 	v.seen, d.sighting = append(v.seen, s), s
 	return pass(d)
 }
@@ -193,7 +205,7 @@ func (s *sighting) identify(doc Document, h *mail.Header, digest *tokenize.Diges
 	if !isNew {
 		return nil
 	}
-	s.Arrived = s.arrival(doc).Unix()
+	s.Arrived = item{arrived: s.arrived}.arrival(doc).Unix()
 	s.Said, s.Tenths = stampOf(h)
 	s.Acted = s.Said != account.Unjudged
 	if s.Acted || judge == nil || s.Lies == account.Sending {
@@ -215,6 +227,9 @@ func (s *sighting) record(j spam.Judgement) {
 
 // dropSpares takes each copy in a folder of all mail for absent, if another folder has it.
 func (v *survey) dropSpares() {
+	if !slices.ContainsFunc(v.seen, func(s *sighting) bool { return s.isSpare }) {
+		return
+	}
 	elsewhere := map[*account.Entry]bool{}
 	for _, s := range v.seen {
 		elsewhere[s.Entry] = elsewhere[s.Entry] || !s.isSpare

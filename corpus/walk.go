@@ -234,6 +234,15 @@ func (w *walker) resolve(f folder, e entry, at location) (string, bool) {
 	return real, !w.stopped() && (!claimed || store.SameLabel(label, at.Label))
 }
 
+// owns reports whether an entry is this source's to read.
+func (w *walker) owns(f folder, e entry, at location) bool {
+	if len(w.claims()) == 0 {
+		return !w.stopped()
+	}
+	_, ok := w.resolve(f, e, at)
+	return ok
+}
+
 // claimsOf maps the real paths of labelled sources to their labels. Where one
 // source lies inside another, its own label stands: so a junk folder of any
 // name can be picked out of an account.
@@ -280,7 +289,7 @@ func (w *walker) descend(f folder, e entry, at location) (folder, bool) {
 
 // file reads one of a folder's files with the given function.
 func (w *walker) file(f folder, e entry, at location, read func(*chunk.Reader, string, location) error) {
-	if _, ok := w.resolve(f, e, at); !ok {
+	if !w.owns(f, e, at) {
 		return
 	}
 	if !e.kind.IsRegular() {

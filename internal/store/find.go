@@ -8,7 +8,12 @@ import (
 // A document's record is its latest: in the log, else in the checkpoint, else in the image.
 
 // Find returns the record of a document, or nil.
-func (s *State) Find(id Identity) *Record {
+func (s *State) Find(id Identity) *Record { return s.find(id, true) }
+
+// Peek is Find, but is quicker, and the record may lack its weights and its reading.
+func (s *State) Peek(id Identity) *Record { return s.find(id, false) }
+
+func (s *State) find(id Identity, whole bool) *Record {
 	if r := s.recent[id]; r != nil {
 		return r
 	}
@@ -18,7 +23,8 @@ func (s *State) Find(id Identity) *Record {
 		}
 	}
 	for _, l := range s.ledgers() {
-		r := l.find(Prefix(id), func(r *Record) bool { return (r.Identity == id || r.predates(id)) && s.isLatest(r, l) })
+		whole := whole || l == &s.checkpoint.ledger // to tell a removal
+		r := l.find(Prefix(id), whole, func(r *Record) bool { return (r.Identity == id || r.predates(id)) && s.isLatest(r, l) })
 		if r != nil {
 			return r
 		}
@@ -37,7 +43,7 @@ func (s *State) isLatest(r *Record, in *ledger) bool {
 	if in == &s.checkpoint.ledger {
 		return !r.isRemoval()
 	}
-	return s.checkpoint.ledger.find(Prefix(r.Identity), func(later *Record) bool { return later.Identity == r.Identity }) == nil
+	return s.checkpoint.ledger.find(Prefix(r.Identity), false, func(later *Record) bool { return later.Identity == r.Identity }) == nil
 }
 
 // Records returns all records, in order of identity.

@@ -57,18 +57,22 @@ func (l *ledger) sender(i int) (key uint32, index int) {
 	return binary.LittleEndian.Uint32(b), int(binary.LittleEndian.Uint32(b[4:]))
 }
 
-// at returns the i-th record.
-func (l *ledger) at(i int) Record {
-	start := indexEntrySize * l.records
+// bounds returns where the i-th record lies.
+func (l *ledger) bounds(i int) (start, end int) {
+	start = indexEntrySize * l.records
 	if i > 0 {
 		_, start = l.entry(i - 1)
 	}
-	_, end := l.entry(i)
-	return decodeRecord(l.data.Slice(start, end))
+	_, end = l.entry(i)
+	return start, end
 }
 
-// find returns the first record that has the prefix and matches, or nil.
-func (l *ledger) find(want uint32, matches func(*Record) bool) *Record {
+// at returns the i-th record.
+func (l *ledger) at(i int) Record { return decodeRecord(l.data.Slice(l.bounds(i)), true) }
+
+// find returns the first record that has the prefix and matches, or nil. Unless it is
+// wanted whole, only its start is read, which is far less to verify.
+func (l *ledger) find(want uint32, whole bool, matches func(*Record) bool) *Record {
 	i := sort.Search(l.records, func(i int) bool {
 		prefix, _ := l.entry(i)
 		return prefix >= want
@@ -77,7 +81,11 @@ func (l *ledger) find(want uint32, matches func(*Record) bool) *Record {
 		if prefix, _ := l.entry(i); prefix != want {
 			break
 		}
-		if r := l.at(i); matches(&r) {
+		start, end := l.bounds(i)
+		if !whole {
+			end = min(end, start+maxStart)
+		}
+		if r := decodeRecord(l.data.Slice(start, end), whole); matches(&r) {
 			return &r
 		}
 	}

@@ -67,7 +67,7 @@ func passRecord(c *codec, key string, r **Record) {
 	}
 	c.bytes(key, &b)
 	if c.dec != nil && b != nil {
-		*r = new(decodeRecord(b))
+		*r = new(decodeRecord(b, true))
 	}
 }
 

@@ -70,8 +70,12 @@ func (r *Record) appendTo(b []byte) []byte {
 	return append(b, r.Packed...)
 }
 
-// decodeRecord reads a record, whose Packed then points into b.
-func decodeRecord(b []byte) (r Record) {
+// maxStart bounds the bytes of a record before its weights.
+const maxStart = len(Identity{}) + 4*binary.MaxVarintLen64
+
+// decodeRecord reads a record, whose Packed then points into b. Unless it is to be
+// whole, it has neither that nor weights, and b may end after maxStart.
+func decodeRecord(b []byte, whole bool) (r Record) {
 	if len(b) < len(r.Identity) {
 		Fail("a document's record is cut short")
 	}
@@ -88,6 +92,9 @@ func decodeRecord(b []byte) (r Record) {
 	marks := next(2*markPresumed - 1)
 	r.Corrections, r.Missed, r.Presumed = int32(marks&^markPresumed>>1), marks&markMissed != 0, marks&markPresumed != 0
 	r.Reading, r.Sequence = int32(next(math.MaxInt32)), next(math.MaxUint64)
+	if !whole {
+		return r
+	}
 	for zone := range r.Weights {
 		for range next(MaxColumns) {
 			r.Weights[zone] = append(r.Weights[zone], NewCell(0, int(next(MaxColumns-1)), int32(next(math.MaxInt32))))

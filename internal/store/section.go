@@ -34,6 +34,9 @@ type progress struct {
 	done     atomic.Bool     // all are
 }
 
+// countEvery spares cores from all writing the count at once.
+const countEvery = 16
+
 // trusted wraps data that this process has made.
 func trusted(data []byte) section { return section{data: data} }
 
@@ -116,7 +119,9 @@ func (b *section) compare(block int) {
 func (b *section) verify(block int) {
 	b.compare(block)
 	b.progress.verified[block/32].Or(1 << (block % 32))
-	b.progress.count.Add(1)
+	if block%countEvery == 0 {
+		b.progress.count.Add(countEvery)
+	}
 }
 
 func (b *section) sum(block int) uint32 {

@@ -15,8 +15,8 @@ type habits struct {
 // minShown is how many messages, and how many looks, it takes to show a habit.
 const minShown = 5
 
-// habitsOf returns those that show in a journal and a look.
-func habitsOf(j *Journal, seen []*Sighting, sides map[*Entry]Side) habits {
+// habitsOf returns those that show in a journal and in the look that it has located.
+func habitsOf(j *Journal, seen []*Sighting) habits {
 	h := habits{looks: j.Looks}
 	for _, s := range seen {
 		if s.Lies == Kept && !s.Unread && s.Said != Unjudged {
@@ -24,20 +24,20 @@ func habitsOf(j *Journal, seen []*Sighting, sides map[*Entry]Side) habits {
 		}
 	}
 	for _, e := range j.entries {
-		h.count(e, sides[e])
+		h.count(e)
 	}
 	return h
 }
 
 // LeavesSpam reports whether no rule seems to put what chaff calls spam in the junk folder.
 func (j *Journal) LeavesSpam(seen []*Sighting) bool {
-	h := habitsOf(j, seen, sidesOf(seen))
+	j.locate(seen)
+	h := habitsOf(j, seen)
 	return h.leavesSpam()
 }
 
-// count counts an entry that lies on these sides.
-func (h *habits) count(e *Entry, now Side) {
-	side := e.Side
+func (h *habits) count(e *Entry) {
+	side, now := e.Side, e.sides
 	if side == Nowhere {
 		side = now
 	}

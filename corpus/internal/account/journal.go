@@ -1,12 +1,8 @@
 package account
 
 import (
-	"encoding/binary"
-	"errors"
 	"iter"
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/tokenize"
@@ -18,9 +14,9 @@ import (
 type Journal struct {
 	Preamble
 	entries []*Entry
-	copies  map[Copy]*Entry
-	keys    map[Key]link // as of the last look
-	links   []link       // the same, as of this one
+	copies  map[Copy]*Entry // nil until it is needed
+	links   []link          // as of this look
+	last    lastLook
 }
 
 // A Preamble is what a journal says of the whole account.
@@ -89,6 +85,11 @@ type Entry struct {
 
 	Considered bool // a filter has seen it
 	Declined   bool // it was taught, and the model did not keep it
+
+	// These are not stored.
+	found bool   // by the latest look
+	sides Side   // on which that found it, sent mail aside
+	index uint32 // among the entries, while they are encoded
 }
 
 // Score returns the points that chaff gave the message.
@@ -104,95 +105,51 @@ type link struct {
 	side  Side
 }
 
+// A lastLook has the links of the last look, in the order in which it met them.
+type lastLook struct {
+	links  []link
+	places map[Key]int32 // among those; nil until it is needed
+	next   int           // the place after the latest that was found
+}
+
+// find returns the link of a key, or the zero link. Looks meet an account's mail in
+// much the same order, so it first tries the next, which is far quicker than the map.
+func (l *lastLook) find(key Key) link {
+	if l.next >= len(l.links) || l.links[l.next].key != key {
+		if l.places == nil {
+			l.places = make(map[Key]int32, len(l.links))
+			for i, link := range l.links {
+				l.places[link.key] = int32(i)
+			}
+		}
+		place, found := l.places[key]
+		if !found {
+			return link{}
+		}
+		l.next = int(place)
+	}
+	l.next++
+	return l.links[l.next-1]
+}
+
 // Entries yields the entries.
 func (j *Journal) Entries() iter.Seq[*Entry] { return slices.Values(j.entries) }
 
 // Keyed returns the entry that had a key at the last look, or nil.
-func (j *Journal) Keyed(key Key) *Entry { return j.keys[key].entry }
+func (j *Journal) Keyed(key Key) *Entry { return j.last.find(key).entry }
 
 // Entry returns the entry of a copy, and whether it had to be made.
 func (j *Journal) Entry(c Copy) (e *Entry, isNew bool) {
+	if j.copies == nil {
+		j.copies = make(map[Copy]*Entry, len(j.entries))
+		for _, e := range j.entries {
+			j.copies[e.Copy] = e
+		}
+	}
 	if e := j.copies[c]; e != nil {
 		return e, false
-	}
-	if j.copies == nil {
-		j.copies = map[Copy]*Entry{}
 	}
 	e = &Entry{Copy: c}
 	j.entries, j.copies[c] = append(j.entries, e), e
 	return e, true
-}
-
-// A journal's bytes are the magic; the Preamble and the two counts; the entries;
-// each key with the index of its entry; and an XXH64 of all that. All are as
-// encoding/binary lays them out, little-endian.
-const magic = "chaff journal 1\n"
-
-type counts struct{ Entries, Links uint32 }
-
-type storedLink struct {
-	Key   Key
-	Entry uint32
-	Side  Side
-}
-
-// Encode returns the journal's bytes.
-func (j *Journal) Encode() []byte {
-	entries, places := make([]Entry, len(j.entries)), make(map[*Entry]uint32, len(j.entries))
-	for i, e := range j.entries {
-		entries[i], places[e] = *e, uint32(i)
-	}
-	links := make([]storedLink, len(j.links))
-	for i, l := range j.links {
-		links[i] = storedLink{l.key, places[l.entry], l.side}
-	}
-	// Append fails only for a type of no fixed size.
-	b, _ := binary.Append([]byte(magic), binary.LittleEndian, j.Preamble)
-	b, _ = binary.Append(b, binary.LittleEndian, counts{uint32(len(entries)), uint32(len(links))})
-	b, _ = binary.Append(b, binary.LittleEndian, entries)
-	b, _ = binary.Append(b, binary.LittleEndian, links)
-	return binary.LittleEndian.AppendUint64(b, xxhash.Sum64(b))
-}
-
-var errJournal = errors.New("it is damaged, or from another release")
-
-// DecodeJournal returns the journal in b. That is empty if b is, and after an error.
-func DecodeJournal(b []byte) (*Journal, error) {
-	const sumSize = 8
-	if len(b) == 0 {
-		return new(Journal), nil
-	}
-	end := len(b) - sumSize
-	if end < len(magic) || string(b[:len(magic)]) != magic || xxhash.Sum64(b[:end]) != binary.LittleEndian.Uint64(b[end:]) {
-		return new(Journal), errJournal
-	}
-	var head struct {
-		Preamble
-		Counts counts
-	}
-	n, err := binary.Decode(b[len(magic):end], binary.LittleEndian, &head)
-	b = b[len(magic)+n : end]
-	entriesSize := int64(head.Counts.Entries) * int64(binary.Size(Entry{}))
-	if err != nil || entriesSize+int64(head.Counts.Links)*int64(binary.Size(storedLink{})) != int64(len(b)) {
-		return new(Journal), errJournal
-	}
-	entries, links := make([]Entry, head.Counts.Entries), make([]storedLink, head.Counts.Links)
-	_, _ = binary.Decode(b, binary.LittleEndian, entries) // the sizes have been checked
-	_, _ = binary.Decode(b[entriesSize:], binary.LittleEndian, links)
-
-	j := &Journal{Preamble: head.Preamble, copies: make(map[Copy]*Entry, len(entries)), keys: make(map[Key]link, len(links))}
-	for i := range entries {
-		e := &entries[i]
-		if e.Side > Sending || e.Said > Spam {
-			return new(Journal), errJournal
-		}
-		j.entries, j.copies[e.Copy] = append(j.entries, e), e
-	}
-	for _, l := range links {
-		if int(l.Entry) >= len(entries) {
-			return new(Journal), errJournal
-		}
-		j.keys[l.Key] = link{l.Key, &entries[l.Entry], l.Side}
-	}
-	return j, nil
 }

@@ -72,7 +72,6 @@ const sentReason = "sent mail, which teaches only whom you write to"
 type look struct {
 	Policy
 	habits
-	copies   map[*Entry]Side
 	messages map[tokenize.Identity]Side
 	disputed map[tokenize.Identity]string // the MarkReason of any copy
 }
@@ -82,7 +81,8 @@ type look struct {
 // keeps little, all that it judged.
 func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
 	j.noteRefiled(seen)
-	l := look{Policy: p, copies: sidesOf(seen), messages: make(map[tokenize.Identity]Side, len(seen))}
+	j.locate(seen)
+	l := look{Policy: p, messages: make(map[tokenize.Identity]Side, len(seen))}
 	l.disputed = map[tokenize.Identity]string{}
 	for _, s := range seen {
 		l.messages[s.Identity] |= s.Lies &^ Sending
@@ -90,9 +90,9 @@ func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Ident
 			l.disputed[s.Identity] = reason
 		}
 	}
-	l.habits = habitsOf(j, seen, l.copies)
+	l.habits = habitsOf(j, seen)
 	for _, e := range j.entries {
-		deleted := e.Side == Kept && l.messages[e.Identity] == Nowhere
+		deleted := e.Side == Kept && e.sides == Nowhere && l.messages[e.Identity] == Nowhere
 		if deleted && (e.Doubted() && e.Gone == 0 || e.Said == Ham && l.keepsLittle()) {
 			withdrawn = append(withdrawn, e.Identity)
 		}
@@ -113,7 +113,7 @@ func (j *Journal) noteRefiled(seen []*Sighting) {
 	var left []*Sighting
 	junked := 0
 	for _, s := range seen {
-		switch was := j.keys[s.Key].side; {
+		switch was := j.last.find(s.Key).side; {
 		case was|s.Lies == Kept|Junked:
 			s.Side, s.Moved, s.Shelved = Nowhere, false, s.Lies == Kept
 		case s.Side == Junked && s.Lies == Kept && !s.Inbox:
@@ -130,13 +130,14 @@ func (j *Journal) noteRefiled(seen []*Sighting) {
 	}
 }
 
-// sidesOf returns the sides on which each copy lies, sent mail aside.
-func sidesOf(seen []*Sighting) map[*Entry]Side {
-	sides := make(map[*Entry]Side, len(seen))
-	for _, s := range seen {
-		sides[s.Entry] |= s.Lies &^ Sending
+// locate notes in each entry where a look has found it.
+func (j *Journal) locate(seen []*Sighting) {
+	for _, e := range j.entries {
+		e.found, e.sides = false, Nowhere
 	}
-	return sides
+	for _, s := range seen {
+		s.found, s.sides = true, s.sides|s.Lies&^Sending
+	}
 }
 
 // userMoved reports whether a copy that now lies on these sides was moved by the user.
@@ -162,7 +163,7 @@ func (l *look) lesson(s *Sighting) Lesson {
 		return Lesson{Reason: sentReason}
 	case s.Lies == Sending:
 		return Lesson{Act: NoteSent, Reason: sentReason}
-	case s.userMoved(l.copies[s.Entry]):
+	case s.userMoved(s.sides):
 		return Lesson{Act: Correct, Label: label}
 	case has.Forgotten:
 		return Lesson{Reason: "you told chaff to forget it"}
@@ -218,8 +219,9 @@ const keepGone = 60 * 24 * time.Hour
 
 // Record brings a journal up to date with the sightings of a look.
 func (p Policy) Record(j *Journal, seen []*Sighting) {
-	now, sides, waiting := p.Now.Unix(), sidesOf(seen), map[*Entry]bool{}
-	j.links = nil
+	j.locate(seen)
+	now, waiting := p.Now.Unix(), map[*Entry]bool{}
+	j.links = make([]link, 0, len(seen))
 	if j.Looks == 0 || slices.ContainsFunc(seen, func(s *Sighting) bool { return s.Side == Nowhere && s.Lies&^Sending != Nowhere }) {
 		j.Looks++
 	}
@@ -232,9 +234,9 @@ func (p Policy) Record(j *Journal, seen []*Sighting) {
 		}
 	}
 	for _, e := range j.entries {
-		side, found := sides[e]
+		side := e.sides
 		switch {
-		case found:
+		case e.found:
 			e.Gone = 0
 		case e.Gone == 0:
 			e.Gone = now
@@ -242,7 +244,7 @@ func (p Policy) Record(j *Journal, seen []*Sighting) {
 		if (side == Kept || side == Junked) && side != e.Side {
 			e.Moved, e.Side, e.Shelved = e.userMoved(side), side, e.Shelved && side == Kept
 		}
-		if !waiting[e] {
+		if e.Filing != 0 && !waiting[e] {
 			e.Filing = 0
 		}
 	}

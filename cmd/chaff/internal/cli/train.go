@@ -162,6 +162,7 @@ func (t *trainer) say(lines ...string) error {
 func (t *trainer) collect() (lines []string, err error) {
 	overview := newOverview(&t.options)
 	t.maxModelSize = t.batch.Settings().MaxSize
+	expectBulk(t.maxModelSize) // an account can be large, and yet have little that is new
 	docs := t.readWith(t.batch.Read)
 	if t.attached {
 		docs = corpus.Attached(t.read(t.batch.Settings(), true), t.options.Skipped)
