@@ -69,7 +69,7 @@ func living(w *workshop) {
 			return cost{wall: time.Since(start)}
 		}
 	}
-	c := race(1, timed(func(m chaff) { m.train(rows[:4000]) }), timed(func(m chaff) {
+	c := race(3, timed(func(m chaff) { m.train(rows[:4000]) }), timed(func(m chaff) {
 		for _, d := range rows[:4000] {
 			m.learn(d)
 		}

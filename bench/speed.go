@@ -13,6 +13,7 @@ import (
 
 const (
 	bulkRounds   = 7
+	textRounds   = 5
 	singleRounds = 301
 )
 
@@ -109,17 +110,22 @@ func (t *track) bulk() {
 
 func (t *track) text() {
 	for _, c := range longTexts {
-		model := t.path("text.chaff")
-		faster("Train and test "+c.name+", against MultinomialNB", race(3, func(int) cost {
-			check(os.RemoveAll(model))
-			return t.run(t.chaff("train", "-m", model, "--kind", "text", public(c.training)), t.chaff("classify", "-m", model, public(c.test)))
-		}, func(int) cost {
-			// The peer is not charged for starting Python and importing.
-			spent := t.run(job{args: sklearnCommand("nb", c.training, c.test), keep: true})
-			work := time.Duration(must(strconv.ParseFloat(strings.Fields(spent.output)[1], 64)) * float64(time.Second))
-			return cost{wall: work, cpu: spent.cpu - (spent.wall - work)}
-		}))
+		t.trainAndTest(c, "nb", "MultinomialNB")
 	}
+	t.trainAndTest(shortTexts[0], "svc+chars", "LinearSVC with characters")
+}
+
+func (t *track) trainAndTest(c split, peer, peerName string) {
+	model := t.path("text.chaff")
+	faster("Train and test "+c.name+", against "+peerName, race(textRounds, func(int) cost {
+		check(os.RemoveAll(model))
+		return t.run(t.chaff("train", "-m", model, "--kind", "text", public(c.training)), t.chaff("classify", "-m", model, public(c.test)))
+	}, func(int) cost {
+		// The peer is not charged for starting Python and importing.
+		spent := t.run(job{args: sklearnCommand(peer, c.training, c.test), keep: true})
+		work := time.Duration(must(strconv.ParseFloat(strings.Fields(spent.output)[1], 64)) * float64(time.Second))
+		return cost{wall: work, cpu: spent.cpu - (spent.wall - work)}
+	}))
 }
 
 // variants writes mboxes of ham and spam that hold the corpus many times over.
@@ -150,8 +156,9 @@ func (t *track) novel(n int) corpus.Document {
 	return d
 }
 
-// fullLog returns a copy of a model that has taken as many corrections as its
-// log can hold. They reverse the labels, so that all of them have weight.
+// fullLog returns a copy of a model whose log is the slowest to open: it has as many
+// checkpoints as it can hold, and the next correction would rewrite the file. The
+// corrections reverse the labels, so that all of them have weight.
 func (t *track) fullLog(model string) string {
 	full := t.write("full.chaff", must(os.ReadFile(model)))
 	for n := 0; ; n++ {
