@@ -1,6 +1,10 @@
 package mail
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/chaff/chaff/internal/mail/swar"
+)
 
 // maxDelimiter is the longest line that can be a boundary. RFC 2046 allows 74.
 const maxDelimiter = 1024
@@ -32,21 +36,19 @@ func (w *Walker) push(p *Part) bool {
 }
 
 // findDelimiter finds the first line of window that is the boundary of any
-// open container, so that an inner one need not be closed. It searches for
-// hyphens, which base64 lacks, and so passes over attachments at memory speed.
+// open container, so that an inner one need not be closed.
 func (w *Walker) findDelimiter(window []byte, last, atLineStart bool) delimiter {
 	limit := len(window)
 	if !last {
 		limit -= maxDelimiter
 	}
 	for at := 0; len(w.open) > 0 && at < limit; {
-		i := bytes.IndexByte(window[at:limit], '-')
-		if i < 0 {
+		start := nextHyphen(window[:limit], at)
+		if start == limit {
 			break
 		}
-		start := at + i
 		at = lineEnd(window, start)
-		if start == 0 && !atLineStart || start > 0 && window[start-1] != '\n' || at-start >= maxDelimiter {
+		if start == 0 && !atLineStart || at-start >= maxDelimiter {
 			continue
 		}
 		line, ok := bytes.CutPrefix(window[start:at], []byte("--"))
@@ -69,6 +71,28 @@ func (w *Walker) findDelimiter(window []byte, last, atLineStart bool) delimiter 
 		limit-- // keep one byte, which tells whether the next starts a line
 	}
 	return delimiter{start: limit, end: limit}
+}
+
+// nextHyphen returns the offset of the first hyphen from b[at] on that starts a
+// line, or len(b). Base64 has no hyphens and so goes by at memory speed, but a
+// stretch that has one, such as CSS, is likely to be full of them.
+func nextHyphen(b []byte, at int) int {
+	const stretch = 4 << 10
+	for {
+		i := bytes.IndexByte(b[at:], '-')
+		if i < 0 {
+			return len(b)
+		}
+		at += i
+		if at == 0 || b[at-1] == '\n' {
+			return at
+		}
+		end := min(at+stretch, len(b))
+		if i := swar.IndexPair(b[at:end], '\n', '-'); i >= 0 {
+			return at + i + 1
+		}
+		at = end
+	}
 }
 
 // nextPart moves the cursor from the search result d to the next part's

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chaff/chaff/corpus/internal/chunk"
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/mail/swar"
 	"github.com/chaff/chaff/internal/spool"
 )
 
@@ -119,16 +120,16 @@ func (r *Reader) Next() (Message, error) {
 func (r *Reader) scan(from int) (offset int, found bool) {
 	for from <= spool.DefaultLimit+1 {
 		b := r.in.Bytes()
-		i := bytes.Index(b[min(from, len(b)):], []byte(marker))
+		i := swar.IndexPair(b[min(from-1, len(b)):], '\n', marker[0])
 		if i < 0 {
 			if !r.in.More() {
 				return len(b), true
 			}
-			from = max(from, len(b)-len(marker))
+			from = max(from, len(b))
 			continue
 		}
 		at := from + i
-		if b[at-1] == '\n' && isSeparator(r.in.Peek(at + lookahead)[at:]) {
+		if isSeparator(r.in.Peek(at + lookahead)[at:]) {
 			return at, true
 		}
 		from = at + 1
