@@ -33,6 +33,9 @@ func mix(x uint64) uint64 {
 	return hi ^ lo
 }
 
+// firstBytes are the masks that keep so many of eight bytes.
+var firstBytes = [8]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1}
+
 // hash mixes in b eight bytes at a time, and last the zero to seven that are
 // left. The word scanner computes the same while it looks for a word's end.
 func hash(b []byte) (h uint64) {
@@ -40,7 +43,7 @@ func hash(b []byte) (h uint64) {
 		h = mix(h ^ binary.LittleEndian.Uint64(b))
 	}
 	if cap(b) >= 8 {
-		return mix(h ^ binary.LittleEndian.Uint64(b[:8])&(1<<(8*len(b))-1))
+		return mix(h ^ binary.LittleEndian.Uint64(b[:8])&firstBytes[len(b)])
 	}
 	var last [8]byte
 	copy(last[:], b)

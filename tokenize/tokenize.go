@@ -9,8 +9,6 @@ import (
 	"cmp"
 	"fmt"
 	stdhash "hash"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -107,8 +105,8 @@ type Tokenizer struct {
 	stems  stemmer
 	fields fieldCache
 	runes  *runeCache
-	seen   []Feature // the table of distinct
-	salt   uint64
+	kinds  byteKinds
+	seen   featureSet
 
 	padded, value, lower, clean, spare, folded, links, turned, spaced []byte
 }
@@ -129,7 +127,9 @@ func New(s Settings) (*Tokenizer, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	return &Tokenizer{settings: s, stems: newStemmer(s.Language), salt: rand.Uint64() | 1}, nil
+	t := &Tokenizer{settings: s, stems: newStemmer(s.Language)}
+	t.kinds.fill()
+	return t, nil
 }
 
 // Read returns the reading of doc, which is valid until the next call. It fails
@@ -284,29 +284,9 @@ func (t *Tokenizer) describe(f Feature, name string) {
 }
 
 // distinct drops the repeats from features, in place and keeping their order,
-// and says how many of those before a mark are left. The table is salted so that a sender cannot choose words that collide in it.
+// and says how many of those before a mark are left.
 func (t *Tokenizer) distinct(features []Feature, mark int) (_ []Feature, marked int) {
-	if len(features) == 0 {
-		return features, 0
-	}
-	shift := bits.LeadingZeros64(uint64(4 * len(features)))
-	size := 1 << (64 - shift)
-	t.seen = slices.Grow(t.seen[:0], size)[:size]
-	seen, salt, n := t.seen, t.salt, 0
-	clear(seen)
-	for _, part := range [...][]Feature{features[:mark], features[mark:]} {
-		marked = n
-		for _, f := range part {
-			const used = 1 << FeatureBits
-			i := int(f * salt >> (shift & 63))
-			// One test for "neither empty nor f" leaves no branch to mispredict.
-			for min(seen[i], seen[i]^(f|used)) != 0 {
-				i = (i + 1) & (size - 1)
-			}
-			features[n] = f
-			n += 1 - int(seen[i]>>FeatureBits)
-			seen[i] = f | used
-		}
-	}
-	return features[:n], marked
+	t.seen.reset(len(features))
+	marked = t.seen.copyNew(features, features[:mark])
+	return features[:marked+t.seen.copyNew(features[marked:], features[mark:])], marked
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/chaff/chaff/internal/mail"
@@ -45,13 +46,16 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 	}
 	t.style, t.out = s, t.found[s.zone]
 	end := len(text)
-	t.padded = append(append(t.padded[:0], text...), padding...)
+	t.padded = append(append(slices.Grow(t.padded[:0], end+len(padding)+blockRoom), text...), padding...)
 	text = t.padded
 	// Where a word yields only itself, the loop appends it unaided.
 	plain := t.stems.language == "" && t.names == nil
 
 	unwrapped := 0 // where the last link that was unwrapped ends
 	for i := 0; ; {
+		if plain && t.phrases == 0 && !t.settings.Textbook {
+			i = t.scanBlocks(text, i)
+		}
 		// Quoting marks count as space, which also undoes an mbox's ">From".
 		for text[i] <= ' ' || text[i] == '>' {
 			i++

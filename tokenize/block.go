@@ -1,0 +1,128 @@
+package tokenize
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+)
+
+// Most of a message is ASCII words that yield only themselves and their chunks.
+// Found one after another, each would wait for the end of the one before, and the
+// processor would guess wrong about what follows every other one. So this file
+// sorts 64 bytes at a time into masks, a bit for each byte, and reads the edges of
+// words and chunks off those. It leaves any chunk that may need more to words.go.
+
+const (
+	blockSize = 64
+	blockRoom = blockSize + 8 // hashing reads so far
+)
+
+// A block is a stretch of text, and the masks of its bytes.
+type block struct {
+	text                 *[blockRoom]byte
+	word, space, unusual uint64 // letters and digits; what parts chunks; what makes a chunk differ from its word
+}
+
+// A byteKinds has for each byte a 1 in some of four fields of 16 bits, so that
+// shifting and adding its entries builds four masks at once.
+type byteKinds [256]uint64
+
+const (
+	wordField = 16 * iota
+	spaceField
+	oddField   // a capital, or else the quoting mark
+	otherField // not ASCII
+)
+
+func (k *byteKinds) fill() {
+	for i := range k {
+		switch c := byte(i); {
+		case c >= utf8.RuneSelf:
+			k[i] = 1 << otherField
+		case c <= ' ':
+			k[i] = 1 << spaceField
+		case c == '>':
+			k[i] = 1 << oddField
+		case c-'A' < 26:
+			k[i] = 1<<wordField | 1<<oddField
+		case c-'a' < 26 || c-'0' < 10:
+			k[i] = 1 << wordField
+		}
+	}
+}
+
+func (k *byteKinds) of(b []byte) uint64 { return k[b[0]] + 2*k[b[1]] + 4*(k[b[2]]+2*k[b[3]]) }
+
+// scanBlocks finds the features of the chunks from text[i] on, and returns where
+// it has to stop. The text is padded, and has room for a block after that.
+func (t *Tokenizer) scanBlocks(text []byte, i int) int {
+	for end := len(text) - len(padding); i < end && text[i] < utf8.RuneSelf; {
+		b, k := block{text: (*[blockRoom]byte)(text[i : i+blockRoom])}, &t.kinds
+		var odd, other uint64
+		for at := 0; at < blockSize && at <= end-i; at += 16 {
+			piece := b.text[at : at+16 : at+16]
+			m := k.of(piece) + k.of(piece[4:])<<4 + k.of(piece[8:])<<8 + k.of(piece[12:])<<12
+			b.word |= m >> wordField & 0xffff << at
+			b.space |= m >> spaceField & 0xffff << at
+			odd |= m >> oddField & 0xffff << at
+			other |= m >> otherField << at
+		}
+		// Adding a bit to the lowest of a run carries it past the run's end.
+		quotes := odd &^ b.word
+		b.space |= quotes &^ (quotes + (b.space<<1|1)&quotes)
+		b.unusual = (odd | ^b.word) &^ b.space
+
+		// A spaced word starts with letters at 0, 2 and 4 that stand alone.
+		const sight = blockSize - 6 // as far as that can be told
+		spaced := (b.space<<1 | 1) & b.word &^ (b.word>>1 | b.word>>3 | b.word>>5 | b.space>>2 | b.space>>4)
+		limit := uint64(1) << min(sight, end+1-i)
+		stops := (other | spaced | longRuns(^b.space)) & (limit - 1)
+		size := bits.Len64(b.space & below(stops|limit))
+		t.addBlock(&b, 1<<size-1)
+		i += size
+		if stops != 0 || size == 0 {
+			break
+		}
+	}
+	return i
+}
+
+// longRuns returns the bits of a mask that start a run of minWrapped. A shorter
+// chunk is no wrapped link, no line of encoded data and no overlong word.
+func longRuns(mask uint64) uint64 {
+	for n := 1; n < minWrapped; n *= 2 {
+		mask &= mask >> n
+	}
+	return mask
+}
+
+// below returns the bits under the lowest of a mask.
+func below(mask uint64) uint64 { return mask&-mask - 1 }
+
+// addBlock adds the features of the part of b that is whole chunks. It takes the
+// words first and the chunks after, and puts each behind those that precede it.
+func (t *Tokenizer) addBlock(b *block, part uint64) {
+	word := b.word & part
+	starts, ends := word&^(word<<1), word<<1&^word
+	chunkEnds := (^b.space + b.unusual) & b.space & part
+	all, n := starts|chunkEnds, len(t.out)
+	t.out = slices.Grow(t.out, blockSize+1)[:n+bits.OnesCount64(all)]
+	out := t.out[n : n+blockSize+1]
+	for ; starts != 0 && ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
+		h := hashIn(b.text, bits.TrailingZeros64(starts), bits.TrailingZeros64(ends), cases)
+		out[bits.OnesCount64(all&below(starts))] = feature(h, t.key^wordKey, t.zone)
+	}
+	for ; chunkEnds != 0; chunkEnds &= chunkEnds - 1 {
+		h := hashIn(b.text, bits.Len64(b.space&below(chunkEnds)), bits.TrailingZeros64(chunkEnds), 0)
+		out[bits.OnesCount64(all&below(chunkEnds))] = feature(h, t.key^chunkKey, t.zone)
+	}
+}
+
+// hashIn is the hash of text[start:end] with some bits set in each eight bytes.
+func hashIn(text *[blockRoom]byte, start, end int, set uint64) (h uint64) {
+	for ; end-start >= 8; start += 8 {
+		h = mix(h ^ (binary.LittleEndian.Uint64(text[start&(blockSize-1):]) | set))
+	}
+	return mix(h ^ (binary.LittleEndian.Uint64(text[start&(blockSize-1):])|set)&firstBytes[(end-start)&7])
+}
