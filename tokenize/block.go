@@ -57,6 +57,9 @@ func (k *byteKinds) of(b []byte) uint64 { return k[b[0]] + 2*k[b[1]] + 4*(k[b[2]
 // scanBlocks finds the features of the chunks from text[i] on, and returns where
 // it has to stop. The text is padded, and has room for a block after that.
 func (t *Tokenizer) scanBlocks(text []byte, i int) int {
+	for text[i] <= ' ' { // so that other scripts, which stop at once, cost no block
+		i++
+	}
 	for end := len(text) - len(padding); i < end && text[i] < utf8.RuneSelf; {
 		b, k := block{text: (*[blockRoom]byte)(text[i : i+blockRoom])}, &t.kinds
 		var odd, other uint64
@@ -106,6 +109,10 @@ func (t *Tokenizer) addBlock(b *block, part uint64) {
 	word := b.word & part
 	starts, ends := word&^(word<<1), word<<1&^word
 	chunkEnds := (^b.space + b.unusual) & b.space & part
+	if t.phrases > 0 {
+		t.addPhrases(b, starts, chunkEnds, part&^word&^b.space)
+		return
+	}
 	all, n := starts|chunkEnds, len(t.out)
 	t.out = slices.Grow(t.out, blockSize+1)[:n+bits.OnesCount64(all)]
 	out := t.out[n : n+blockSize+1]
@@ -116,6 +123,21 @@ func (t *Tokenizer) addBlock(b *block, part uint64) {
 	for ; chunkEnds != 0; chunkEnds &= chunkEnds - 1 {
 		h := hashIn(b.text, bits.Len64(b.space&below(chunkEnds)), bits.TrailingZeros64(chunkEnds), 0)
 		out[bits.OnesCount64(all&below(chunkEnds))] = feature(h, t.key^chunkKey, t.zone)
+	}
+}
+
+// addPhrases is addBlock for words that yield more than themselves.
+func (t *Tokenizer) addPhrases(b *block, starts, chunkEnds, marks uint64) {
+	for all := starts | chunkEnds | marks; all != 0; all &= all - 1 {
+		switch at, bit := bits.TrailingZeros64(all), all&-all; {
+		case starts&bit != 0:
+			end := bits.TrailingZeros64((b.word + bit) &^ b.word)
+			t.word(hashIn(b.text, at, end, cases), b.text[at:end], true)
+		case chunkEnds&bit != 0:
+			t.chunk(b.text[bits.Len64(b.space&(bit-1)):at])
+		case t.phrases > 0:
+			t.punctuation(b.text[at : at+1])
+		}
 	}
 }
 

@@ -8,28 +8,25 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// undisguise returns a chunk as valid UTF-8 in the form that a person reads
-// it in: without characters that are not drawn, in compatibility form (NFKC),
-// without stray marks, and with each word in one script.
-func (t *Tokenizer) undisguise(chunk []byte) []byte {
-	clean, stable := t.clean[:0], true
+// undisguise returns the chunk that starts text as valid UTF-8 in the form that a
+// person reads it in: without characters that are not drawn, in compatibility form
+// (NFKC), without stray marks, and with each word in one script.
+func (t *Tokenizer) undisguise(text []byte) (clean []byte, end int) {
+	runes, clean, stable := t.runeCache(), t.clean[:0], true
 	var scripts script
-	for len(chunk) > 0 {
-		r, size := decodeRune(chunk)
-		chunk = chunk[size:]
-		if t.settings.Textbook {
-			clean = utf8.AppendRune(clean, r)
-		} else if info := t.runes.of(r); info.class != ignorable {
-			clean = utf8.AppendRune(clean, t.spelling(info))
-			stable, scripts = stable && info.stable && info.class != accent, scripts|info.script
+	for text[end] > ' ' {
+		info, size := runes.at(text, end)
+		if info.class != ignorable {
+			clean, stable, scripts = info.spelling.appendTo(clean), stable && info.stable, scripts|info.script
 		}
+		end += size
 	}
 	if !stable {
 		t.spare = norm.NFKC.Append(t.spare[:0], clean...)
 		clean = clean[:0]
 		for _, r := range string(t.spare) {
-			if info := t.runes.of(r); info.class != accent {
-				clean, scripts = utf8.AppendRune(clean, t.spelling(info)), scripts|info.script
+			if info := runes.of(r); info.class != accent {
+				clean, scripts = info.spelling.appendTo(clean), scripts|info.script
 			}
 		}
 	}
@@ -39,19 +36,9 @@ func (t *Tokenizer) undisguise(chunk []byte) []byte {
 	case scripts&(latin|latinTwin) == 0 && scripts&foreign != 0:
 		t.foreign = foreign
 	case scripts&(latin|latinTwin) != 0 || t.foreign == latin:
-		return t.unmix(clean)
+		return t.unmix(clean), end
 	}
-	return clean
-}
-
-// spelling returns the character that stands for info's. An accent on a Latin
-// letter is dropped, since a stray one cannot be told from a real one, unless
-// a stemmer needs it.
-func (t *Tokenizer) spelling(info *runeInfo) rune {
-	if t.stems.accents {
-		return info.plain
-	}
-	return info.bare
+	return clean, end
 }
 
 // A script is a set of the kinds of letter that a word holds. A twin is a

@@ -30,20 +30,27 @@ type context struct {
 }
 
 // word adds the features of a word whose folded form has the hash h. The word
-// must be folded too, unless it is ASCII and neither stemmed nor described.
-func (t *Tokenizer) word(h uint64, word []byte) {
+// is folded too, or else is ASCII as written in the padded text, and is neither
+// stemmed nor described.
+func (t *Tokenizer) word(h uint64, word []byte, asWritten bool) {
 	if len(word) > maxWord && !t.settings.Textbook && utf8.RuneCount(word) > maxWord {
 		t.encoded()
 		return
 	}
 	if t.phrases > 0 {
-		t.prefix(word)
+		// Whether a word has a prefix cannot be predicted, so in ASCII it gets one that is then taken back.
+		if asWritten {
+			t.emit(mix((binary.LittleEndian.Uint64(word[:8])|cases)&(1<<(8*prefixRunes)-1)), prefixKey)
+			t.out = t.out[:len(t.out)+(len(word)-prefixRunes-1)>>63]
+		} else {
+			t.prefix(word)
+		}
 		if word[0]-'0' < 10 {
 			t.number(word)
 		}
 	}
 	if t.gramsLeft > 0 {
-		t.addGrams(word)
+		t.addGrams(word, asWritten)
 	}
 	if t.stems.language != "" {
 		h, word = t.stems.of(h, word)
@@ -54,33 +61,41 @@ func (t *Tokenizer) word(h uint64, word []byte) {
 // token adds a word, and its pair with the one before if phrases are wanted or
 // it is joined to that one.
 func (t *Tokenizer) token(h uint64, text []byte, joined bool) {
-	t.emit(h, wordKey, "", text, "")
-	if (t.phrases > 0 || joined) && t.previous != 0 {
-		t.emit(join(t.previous, h), pairKey, t.previousText, text, "")
+	t.emit(h, wordKey)
+	paired := (t.phrases > 0 || joined) && t.previous != 0
+	if paired {
+		t.emit(join(t.previous, h), pairKey)
+	}
+	if t.names != nil {
+		t.describeToken(h, text, paired)
 	}
 	t.previous, t.phrases = h, max(0, t.phrases-1)
-	if t.names != nil {
-		t.previousText = string(text) + " "
+}
+
+func (t *Tokenizer) describeToken(h uint64, text []byte, paired bool) {
+	t.describeAs(feature(h, t.key^wordKey, t.zone), "", text, "")
+	if paired {
+		t.describeLast(t.previousText, text, "")
+	}
+	t.previousText = string(text) + " "
+}
+
+// prefix adds the start of a word that is longer than that.
+func (t *Tokenizer) prefix(word []byte) {
+	n := 0
+	for left := prefixRunes; left > 0 && n < len(word); left-- {
+		n += runeSize(word[n])
+	}
+	if n < len(word) {
+		t.emit(hash(word[:n]), prefixKey)
+		t.describeLast("", word[:n], "…")
 	}
 }
 
-func (t *Tokenizer) prefix(word []byte) {
-	if len(word) <= prefixRunes {
-		return
-	}
-	x := uint64(binary.LittleEndian.Uint32(word)) | uint64(word[4])<<32
-	if x&highs == 0 {
-		t.emit(mix(x|cases>>24), prefixKey, "", word[:prefixRunes], "…")
-		return
-	}
-	n := 0
-	for range prefixRunes {
-		_, size := utf8.DecodeRune(word[n:])
-		n += size
-	}
-	if n < len(word) {
-		t.emit(hash(word[:n]), prefixKey, "", word[:n], "…")
-	}
+// punctuation adds a mark between words, which only phrases have.
+func (t *Tokenizer) punctuation(mark []byte) {
+	t.emit(hash(mark), wordKey)
+	t.describeLast("", mark, "")
 }
 
 // number adds how many digits a word starts with, which tells a telephone
@@ -94,29 +109,36 @@ func (t *Tokenizer) number(word []byte) {
 	if n < len(word) {
 		more, suffix = 1, "-digit number and letters"
 	}
-	t.emit(uint64(2*n+more), shapeKey, strconv.Itoa(n), nil, suffix)
+	t.emit(uint64(2*n+more), shapeKey)
+	t.describeLast(strconv.Itoa(n), nil, suffix)
 }
 
 // chunk adds a chunk as it is written, such as "FREE!!!" or an address.
 func (t *Tokenizer) chunk(text []byte) {
 	if len(text) <= maxChunk {
-		t.emit(hash(text), chunkKey, `"`, text, `"`)
+		t.emit(hash(text), chunkKey)
+		t.describeLast(`"`, text, `"`)
 	}
 }
 
-func (t *Tokenizer) encoded() { t.emit(0, factKey, "(encoded data)", nil, "") }
-
-// emit adds a feature in the current style. The rest of the arguments describe it.
-func (t *Tokenizer) emit(h, key uint64, before string, text []byte, after string) {
-	t.out = append(t.out, feature(h, t.key^key, t.zone))
-	if t.names != nil {
-		t.describeLast(before, text, after)
-	}
+func (t *Tokenizer) encoded() {
+	t.emit(0, factKey)
+	t.describeLast("(encoded data)", nil, "")
 }
 
+// emit adds a feature in the current style.
+func (t *Tokenizer) emit(h, key uint64) { t.out = append(t.out, feature(h, t.key^key, t.zone)) }
+
+// describeLast names the feature that was emitted last, if names are wanted.
 func (t *Tokenizer) describeLast(before string, text []byte, after string) {
+	if t.names != nil {
+		t.describeAs(t.out[len(t.out)-1], before, text, after)
+	}
+}
+
+func (t *Tokenizer) describeAs(f Feature, before string, text []byte, after string) {
 	if len(t.label) > 0 {
 		before = readable(t.label) + ": " + before
 	}
-	t.describe(t.out[len(t.out)-1], before+string(text)+after)
+	t.describe(f, before+string(text)+after)
 }

@@ -1,10 +1,6 @@
 package tokenize
 
-import (
-	"unicode/utf8"
-
-	"github.com/chaff/chaff/internal/mail"
-)
+import "slices"
 
 // A gram is a run of characters in a word, which has a space at each end for this.
 // Grams relate the forms, compounds and misspellings of a word in any language.
@@ -14,24 +10,45 @@ const (
 	gramWords = 40 // from a text's start; a longer text has enough whole words
 )
 
-// addGrams adds those of a word, which must be folded unless it is ASCII.
-func (t *Tokenizer) addGrams(word []byte) {
-	t.spaced = append(mail.AppendLower(append(t.spaced[:0], ' '), word), ' ')
-	t.grams = t.grams[:t.gramsFound] // a chunk that is read again leaves none behind
-	var starts [gramRunes]int        // of the latest characters
-	for end, n := 0, 0; end < len(t.spaced); {
-		_, size := utf8.DecodeRune(t.spaced[end:])
-		starts[n%gramRunes] = end
-		end, n = end+size, n+1
+// addGrams adds those of a word, which is as Tokenizer.word takes it.
+func (t *Tokenizer) addGrams(word []byte, asWritten bool) {
+	grams := t.grams[:t.gramsFound] // a chunk that is read again leaves none behind
+	if asWritten {
+		grams = appendASCIIGrams(grams, word)
+	} else {
+		grams = t.appendGrams(grams, word)
+	}
+	t.grams, t.gramsFound, t.gramsLeft = grams, len(grams), t.gramsLeft-1
+}
+
+// appendASCIIGrams rolls a word through four bytes. A space has only the bit
+// that makes a letter lower case.
+func appendASCIIGrams(grams []Feature, word []byte) []Feature {
+	if len(word) < gramRunes-2 {
+		return grams
+	}
+	gram := ' '<<8 | uint32(word[0])<<16 | uint32(word[1])<<24
+	for _, c := range word[2:] {
+		gram = gram>>8 | uint32(c)<<24
+		grams = append(grams, feature(mix(uint64(gram|cases>>32)), gramKey, Header))
+	}
+	return append(grams, feature(mix(uint64(gram>>8|cases>>32)), gramKey, Header))
+}
+
+func (t *Tokenizer) appendGrams(grams []Feature, word []byte) []Feature {
+	t.spaced = append(append(append(slices.Grow(t.spaced[:0], len(word)+blockRoom), ' '), word...), ' ')
+	text, start, end := t.spaced, 0, 0
+	for n := 1; end < len(text); n++ {
+		end += runeSize(text[end])
 		if n < gramRunes {
 			continue
 		}
-		gram := t.spaced[starts[n%gramRunes]:end]
-		f := feature(hash(gram), gramKey, Header)
-		t.grams = append(t.grams, f)
+		f := feature(hashIn((*[blockRoom]byte)(text[start:start+blockRoom]), 0, end-start, 0), gramKey, Header)
+		grams = append(grams, f)
 		if t.names != nil {
-			t.describe(f, "["+string(gram)+"]")
+			t.describe(f, "["+string(text[start:end])+"]")
 		}
+		start += runeSize(text[start])
 	}
-	t.gramsFound, t.gramsLeft = len(t.grams), t.gramsLeft-1
+	return grams
 }

@@ -1,7 +1,7 @@
 package tokenize
 
 import (
-	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,63 +13,56 @@ import (
 // ASCII, and returns its end. It first undoes disguises, so that a disguised
 // chunk has exactly the features of the plain one.
 func (t *Tokenizer) scanRunes(text []byte, start int) (end int) {
-	if t.runes == nil {
-		t.runes = new(runeCache)
-	}
 	if _, size := decodeRune(text[start:]); text[start+size] < '0' && !t.settings.Textbook {
 		if closed := t.closeUp(text, start); closed > start {
 			return closed // to be scanned from there
 		}
 	}
-	for end = start; text[end] > ' '; {
-		end++
-	}
-	rest := t.undisguise(text[start:end])
+	rest, size := t.undisguise(text[start:])
 	for len(rest) > 0 { // other kinds of space may divide it further
 		rest = t.cleanChunk(rest)
 	}
-	return end
+	return start + size
 }
 
 // cleanChunk finds the features of the first chunk in b and returns the rest.
 func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
-	b = bytes.TrimLeft(b, ">")
-	word, plain, spaced, joined := t.folded[:0], true, true, false
-	finish := func() {
-		if len(word) > 0 {
-			t.word(hash(word), word)
-			word = word[:0]
-		}
+	for len(b) > 0 && b[0] == '>' {
+		b = b[1:]
 	}
+	word, plain, spaced, joined := t.folded[:0], true, true, false
 	end := 0
 	for end < len(b) {
-		r, size := utf8.DecodeRune(b[end:])
-		info := t.runes.of(r)
-		class, fold := info.class, info.fold
-		if t.settings.Textbook {
-			class, fold = textbookClass(r), unicode.ToLower(r)
+		info, size := t.runes.at(b, end)
+		class := info.class
+		if class == letter || class == mark {
+			word, plain = info.fold.appendTo(word), plain && info.folded
+			end, joined = end+size, false
+			continue
 		}
 		if class == space {
 			rest = b[end+size:]
 			break
 		}
-		switch text := b[end : end+size]; class {
-		case letter, mark:
-			word, plain = utf8.AppendRune(word, fold), plain && fold == r
-		case ideograph:
-			finish()
+		if len(word) > 0 {
+			t.word(hash(word), word, false)
+			word = word[:0]
+		}
+		text := b[end : end+size]
+		if class == ideograph {
 			t.token(hash(text), text, joined)
 			spaced = false
-		default:
-			finish()
+		} else {
 			plain = false
 			if t.phrases > 0 {
-				t.emit(hash(text), wordKey, "", text, "")
+				t.punctuation(text)
 			}
 		}
 		end, joined = end+size, class == ideograph
 	}
-	finish()
+	if len(word) > 0 {
+		t.word(hash(word), word, false)
+	}
 	t.folded = word
 	if spaced && !plain && !t.settings.Textbook {
 		t.chunk(b[:end])
@@ -98,64 +91,118 @@ func textbookClass(r rune) runeClass {
 
 // A runeInfo is all that the tokenizer asks about a character.
 type runeInfo struct {
-	r, fold rune
-	plain   rune // see plainRune
-	bare    rune // that, and without its accents if it is a Latin letter
-	twin    rune // the letter that looks the same in the other script, or 0
-	class   runeClass
-	script  script
-	stable  bool // normalisation leaves it alone, whatever precedes it
+	r        rune
+	twin     rune    // the letter that looks the same in the other script, or 0
+	spelling encoded // of the character that stands for it
+	fold     encoded // of its lower case
+	folded   bool    // that is itself
+	class    runeClass
+	script   script
+	stable   bool // normalisation leaves its spelling alone, whatever precedes it
 
 	alphabetic bool // it is a letter of a script with capitals, or a form of one
 }
 
+// An encoded is a character in UTF-8, which is appended in one store.
+type encoded struct {
+	bytes [utf8.UTFMax]byte
+	size  uint8
+}
+
+func encode(r rune) (e encoded) {
+	e.size = uint8(utf8.EncodeRune(e.bytes[:], r))
+	return e
+}
+
+func (e *encoded) appendTo(b []byte) []byte {
+	return binary.LittleEndian.AppendUint32(b, binary.LittleEndian.Uint32(e.bytes[:]))[:len(b)+int(e.size)]
+}
+
 // A runeCache saves the searches of Unicode's tables, at no cost to start-up.
 type runeCache struct {
-	entries [1 << 11]runeInfo
-	buf     [utf8.UTFMax]byte
+	entries           [1 << 11]runeInfo
+	alike             runeInfo // of the latest Han or Hangul, which are too many to cache
+	textbook, accents bool     // as in Settings and stemmer
+	buf               []byte
+}
+
+func (t *Tokenizer) runeCache() *runeCache {
+	if t.runes == nil {
+		t.runes = &runeCache{textbook: t.settings.Textbook, accents: t.stems.accents}
+		t.runes.entries[0].r = -1 // or it would pass for that of NUL
+	}
+	return t.runes
 }
 
 // runeInfo returns a character's entry, which is valid until the next call.
-func (t *Tokenizer) runeInfo(r rune) *runeInfo {
-	if t.runes == nil {
-		t.runes = new(runeCache)
-	}
-	return t.runes.of(r)
-}
+func (t *Tokenizer) runeInfo(r rune) *runeInfo { return t.runeCache().of(r) }
 
 func (c *runeCache) of(r rune) *runeInfo {
 	info := &c.entries[r&rune(len(c.entries)-1)]
-	if info.r != r || r == 0 {
-		c.fill(info, r)
+	if info.r != r {
+		return c.fill(info, r)
 	}
 	return info
 }
 
-func (c *runeCache) fill(info *runeInfo, r rune) {
-	// Han and Hangul are too many to cache, and all alike.
+// at is of for the character at b[i], as decodeRune reads it. It spells out the
+// usual sizes, since package utf8 takes as long as all else that is done here.
+func (c *runeCache) at(b []byte, i int) (info *runeInfo, size int) {
+	r := rune(b[i])
 	switch {
-	case r >= 0x4e00 && r <= 0x9fff:
-		*info = runeInfo{r: r, fold: r, plain: r, bare: r, class: ideograph, stable: true}
-		return
-	case r >= 0xac00 && r <= 0xd7a3:
-		*info = runeInfo{r: r, fold: r, plain: r, bare: r, class: letter, stable: true}
-		return
+	case r < utf8.RuneSelf:
+		size = 1
+	case r >= 0xc2 && r < 0xe0 && i+1 < len(b) && b[i+1]&0xc0 == 0x80:
+		r, size = r&0x1f<<6|rune(b[i+1]&0x3f), 2
+	case r > 0xe0 && r < 0xed && i+2 < len(b) && b[i+1]&0xc0 == 0x80 && b[i+2]&0xc0 == 0x80:
+		r, size = r&0x0f<<12|rune(b[i+1]&0x3f)<<6|rune(b[i+2]&0x3f), 3
+	default:
+		r, size = decodeRune(b[i:])
 	}
-	b := utf8.AppendRune(c.buf[:0], r)
-	*info = runeInfo{
-		r: r, plain: plainRune(r), class: classOf(r),
-		fold:   unicode.ToLower(unicode.ToUpper(r)),
-		stable: norm.NFKC.Properties(b).BoundaryBefore() && norm.NFKC.QuickSpan(b) == len(b),
+	return c.of(r), size
+}
+
+func (c *runeCache) fill(info *runeInfo, r rune) *runeInfo {
+	han, hangul := r >= 0x4e00 && r <= 0x9fff, r >= 0xac00 && r <= 0xd7a3
+	if !han && !hangul {
+		*info = c.describe(r)
+		return info
 	}
-	info.bare = info.plain
-	if info.class == letter || info.plain != r {
-		info.script, info.twin = scriptOf(info.plain)
+	info = &c.alike
+	info.spelling.bytes = [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
+	info.fold.bytes = [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
+	info.spelling.size, info.fold.size, info.folded, info.stable, info.class = 3, 3, true, true, letter
+	if han && !c.textbook {
+		info.class = ideograph
+	}
+	return info
+}
+
+func (c *runeCache) describe(r rune) runeInfo {
+	if c.textbook {
+		return runeInfo{r: r, spelling: encode(r), fold: encode(unicode.ToLower(r)), class: textbookClass(r), stable: true}
+	}
+	c.buf = utf8.AppendRune(c.buf[:0], r)
+	b, spelling, fold := c.buf, plainRune(r), unicode.ToLower(unicode.ToUpper(r))
+	info := runeInfo{r: r, fold: encode(fold), folded: fold == r, class: classOf(r)}
+	info.stable = info.class != accent && norm.NFKC.Properties(b).BoundaryBefore() && norm.NFKC.QuickSpan(b) == len(b)
+	if info.class == letter || spelling != r {
+		info.script, info.twin = scriptOf(spelling)
 	}
 	form := norm.NFKD.Properties(b).Decomposition()
 	info.alphabetic = info.script != undecided || len(form) == 1 && unicode.IsLetter(rune(form[0]))
-	if d := norm.NFD.Properties(b).Decomposition(); len(d) > 0 && d[0] < utf8.RuneSelf && info.class == letter {
-		info.bare = rune(d[0])
+	// An accent on a Latin letter is dropped, since a stray one cannot be told
+	// from a real one, unless a stemmer needs it.
+	if d := norm.NFD.Properties(b).Decomposition(); len(d) > 0 && d[0] < utf8.RuneSelf && info.class == letter && !c.accents {
+		spelling = rune(d[0])
 	}
+	// Chinese is full of wide forms of ASCII's marks, and HTML of spaces that do
+	// not break. These need no pass of normalisation.
+	if len(form) == 1 && !info.alphabetic && spelling == r {
+		spelling, info.stable = rune(form[0]), true
+	}
+	info.spelling = encode(spelling)
+	return info
 }
 
 // blankClass returns space or ignorable if r is such, and otherwise letter.
@@ -197,6 +244,9 @@ func decodeRune(b []byte) (r rune, size int) {
 	}
 	return r, size
 }
+
+// runeSize returns the size of the character in valid UTF-8 that starts with c.
+func runeSize(c byte) int { return int(uint64(0x4322_1111_1111_1111) >> (c >> 4 * 4 & 63) & 7) }
 
 // readable returns b as valid UTF-8.
 func readable(b []byte) string {

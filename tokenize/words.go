@@ -53,7 +53,7 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 
 	unwrapped := 0 // where the last link that was unwrapped ends
 	for i := 0; ; {
-		if plain && t.phrases == 0 && !t.settings.Textbook {
+		if plain && !t.settings.Textbook {
 			i = t.scanBlocks(text, i)
 		}
 		// Quoting marks count as space, which also undoes an mbox's ">From".
@@ -91,16 +91,16 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 			case plain && t.phrases == 0 && i-word <= maxWord:
 				t.out = append(t.out, feature(h, s.key, s.zone))
 			case plain:
-				t.word(h, text[word:i])
+				t.word(h, text[word:i], true)
 			default:
 				t.folded = mail.AppendLower(t.folded[:0], text[word:i])
-				t.word(h, t.folded)
+				t.word(h, t.folded, false)
 			}
 			if next <= ' ' {
 				break
 			}
 			if t.phrases > 0 {
-				t.emit(hash(text[i:i+1]), wordKey, "", text[i:i+1], "")
+				t.punctuation(text[i : i+1])
 			}
 			unusual, i = 1, i+1
 		}
