@@ -14,9 +14,9 @@ func (r *Reader) addLinks(t *tag, shown bool) {
 		return
 	}
 	p := &r.page
-	if t.is("input") && !bytes.EqualFold(t.values[typeAttribute], []byte("hidden")) {
-		r.writeApart(r.decoded(t.values[valueAttribute]))
-		r.writeApart(r.decoded(t.values[placeholderAttribute]))
+	if t.is("input") && !bytes.EqualFold(t.value(typeAttribute), []byte("hidden")) {
+		r.writeApart(r.decoded(t.value(valueAttribute)))
+		r.writeApart(r.decoded(t.value(placeholderAttribute)))
 	}
 	if len(p.Links) >= maxLinks {
 		p.Excess = true
@@ -25,7 +25,7 @@ func (r *Reader) addLinks(t *tag, shown bool) {
 	image := t.is("img") || t.is("image") || t.is("input")
 	add := func(a attribute, used bool) {
 		if t.has(1 << a) {
-			p.Links = append(p.Links, Link{Target: t.values[a], Alt: t.values[altAttribute], Image: image, Doubtful: !shown || !used})
+			p.Links = append(p.Links, Link{Target: t.value(a), Alt: t.value(altAttribute), Image: image, Doubtful: !shown || !used})
 		}
 	}
 	add(srcAttribute, image)

@@ -115,11 +115,11 @@ func (m *match) rank(s *setting) origin {
 	return m.origin
 }
 
-// inside returns the look of an element within l, and all of its traits.
+// apply turns the look around an element into its own, and returns all of its traits.
 //
 // Rules are not ranked among themselves. A quantity may have any value that is
 // not outranked by one that certainly applies.
-func (l *look) inside(matches []match) (inner look, own traits) {
+func (l *look) apply(matches []match) (own traits) {
 	var floor [quantities]origin
 	for i := range matches {
 		m := &matches[i]
@@ -130,7 +130,7 @@ func (l *look) inside(matches []match) (inner look, own traits) {
 			}
 		}
 	}
-	inner = *l
+	outer := *l
 	var replaced [quantities]bool
 	for i := range matches {
 		m := &matches[i]
@@ -141,17 +141,17 @@ func (l *look) inside(matches []match) (inner look, own traits) {
 				continue
 			}
 			const huge = 1e6 // keeps every product finite
-			value := span{min(s.own.low+s.share*l.values[q].low, huge), min(s.own.high+s.share*l.values[q].high, huge)}
+			value := span{min(s.own.low+s.share*outer.values[q].low, huge), min(s.own.high+s.share*outer.values[q].high, huge)}
 			if floor[q] == 0 || replaced[q] {
-				value = value.union(inner.values[q])
+				value = value.union(l.values[q])
 			}
-			inner.values[q], replaced[q] = value, true
+			l.values[q], replaced[q] = value, true
 		}
 	}
 	if own != 0 {
-		inner.adopt(own, l)
+		l.adopt(own, &outer)
 	}
-	return inner, own
+	return own
 }
 
 // adopt works out what an element's traits mean together.

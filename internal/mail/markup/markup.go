@@ -52,6 +52,7 @@ type Reader struct {
 	last bool // this reading has all of the page's styles from its start
 
 	tag, other tag
+	lexicon    lexicon
 	foreigners int // SVG and MathML elements that have not ended
 
 	root           rootElements
@@ -77,7 +78,7 @@ func (r *Reader) Reset() { r.work = 0 }
 func (r *Reader) Read(html []byte) Page {
 	r.sheet.reset()
 	r.compiler.reset()
-	r.root.reset(html)
+	r.root.reset(html, &r.lexicon)
 	clear(r.styles[:])
 	r.page.Excess, r.late, r.last = false, false, false
 	r.readOnce(html)
@@ -122,13 +123,17 @@ func (r *Reader) read(html []byte, start func(t *tag, rest []byte) []byte) {
 	for len(html) > 0 {
 		switch {
 		case html[0] != '<':
+			if i := skipSpace(html, 0); i < len(html) && html[i] == '<' && r.atBreak() { // as between most tags
+				html = html[i:]
+				continue
+			}
 			text, _ := cutByte(html, '<')
 			r.text(text)
 			html = html[len(text):]
 		case len(html) > 1 && isLetter(html[1]):
-			html = start(&r.tag, r.tag.scan(html[1:]))
+			html = start(&r.tag, r.tag.scan(html[1:], &r.lexicon))
 		case len(html) > 2 && html[1] == '/' && isLetter(html[2]):
-			html = r.tag.scan(html[2:])
+			html = r.tag.scan(html[2:], &r.lexicon)
 			r.end(&r.tag)
 		case bytes.HasPrefix(html, []byte("<!--")):
 			rest := skipComment(html)
@@ -232,7 +237,7 @@ func (r *Reader) start(t *tag, rest []byte) []byte {
 		return rest
 	case t.kind&foreign != 0:
 		r.foreigners++
-	case t.is("link") && containsFold(r.decoded(t.values[relAttribute]), []byte("stylesheet")) && isEmbedded(r.decoded(t.values[hrefAttribute])):
+	case t.is("link") && containsFold(r.decoded(t.value(relAttribute)), []byte("stylesheet")) && isEmbedded(r.decoded(t.value(hrefAttribute))):
 		r.doubtAll()
 	}
 	if t.kind == void && len(r.open) == 0 { // in the head

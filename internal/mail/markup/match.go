@@ -27,7 +27,7 @@ func (r *Reader) match(t *tag) []match {
 	if len(r.sheet.rules) > 0 {
 		r.matchRules(t)
 	}
-	if css := t.values[styleAttribute]; len(css) > 0 {
+	if css := t.value(styleAttribute); len(css) > 0 {
 		r.matches = append(r.matches, match{r.inline(css), fromInline, true})
 	}
 	return r.matches
@@ -45,7 +45,7 @@ func (r *Reader) inline(css []byte) style {
 // decoded returns an attribute's value without character references, valid
 // until the next call.
 func (r *Reader) decoded(value []byte) []byte {
-	if bytes.IndexByte(value, '&') < 0 {
+	if len(value) == 0 || bytes.IndexByte(value, '&') < 0 {
 		return value
 	}
 	r.value = r.AppendText(r.value[:0], value)
@@ -82,9 +82,9 @@ func (r *Reader) matchAttributes(t *tag) {
 	c := &r.compiler
 	c.begin()
 	c.mark(gone, t.has(1<<hiddenAttribute|1<<popoverAttribute))
-	c.mark(rightToLeft, bytes.EqualFold(r.decoded(t.values[dirAttribute]), []byte("rtl")))
+	c.mark(rightToLeft, bytes.EqualFold(r.decoded(t.value(dirAttribute)), []byte("rtl")))
 	if t.kind&(grid|cell) != 0 || t.is("body") || t.is("marquee") {
-		c.mark(pictured, len(t.values[backgroundAttribute]) > 0)
+		c.mark(pictured, len(t.value(backgroundAttribute)) > 0)
 		if k, ok := r.colorOf(t, bgcolorAttribute); ok {
 			c.setPaper(k, true)
 		}
@@ -98,7 +98,7 @@ func (r *Reader) matchAttributes(t *tag) {
 		if k, ok := r.colorOf(t, colorAttribute); ok {
 			c.setInk(k, true)
 		}
-		if _, _, ok := cutNumber(t.values[sizeAttribute]); ok && t.values[sizeAttribute][0] != '.' {
+		if _, _, ok := cutNumber(t.value(sizeAttribute)); ok && t.value(sizeAttribute)[0] != '.' {
 			c.fontSize([]byte("x-small"), true)
 		}
 	}
@@ -115,19 +115,21 @@ func (r *Reader) colorOf(t *tag, a attribute) (k color, ok bool) {
 	if !t.has(1 << a) {
 		return k, false
 	}
-	r.compiler.value = mail.AppendLower(r.compiler.value[:0], trimSpace(r.decoded(t.values[a])))
+	r.compiler.value = mail.AppendLower(r.compiler.value[:0], trimSpace(r.decoded(t.value(a))))
 	return attributeColor(r.compiler.value)
 }
 
 func (r *Reader) matchRules(t *tag) {
 	s, start := &r.sheet, len(r.held)
 	r.spellings = r.spellings[:0]
-	r.hold(s.find(tagMark, t.name), nil)
-	r.holdWords(classMark, t.values[classAttribute])
-	r.holdWords(idMark, t.values[idAttribute])
+	r.hold(s.find(t.selector), nil)
+	if t.has(1<<classAttribute | 1<<idAttribute) {
+		r.holdWords(classMark, t.value(classAttribute))
+		r.holdWords(idMark, t.value(idAttribute))
+	}
 	if s.attributes {
 		for _, name := range t.names {
-			r.hold(s.find(attributeMark, name), nil)
+			r.hold(s.find(nameKey(attributeMark, name)), nil)
 		}
 	}
 	own := r.held[start:]
@@ -150,7 +152,7 @@ func (r *Reader) holdWords(mark byte, value []byte) {
 		if len(words) == len(value) && (mark == classMark || i-start == len(value)) {
 			spelling = value[start:i]
 		}
-		r.hold(r.sheet.find(mark, words[start:i]), spelling)
+		r.hold(r.sheet.find(nameKey(mark, words[start:i])), spelling)
 	}
 }
 
@@ -178,6 +180,6 @@ func (r *Reader) classHolds(t *tag, fragment []byte) bool {
 	if len(fragment) == 0 {
 		return true
 	}
-	r.spend(len(t.values[classAttribute]) * (1 + len(fragment)/8))
-	return r.lost || containsFold(r.decoded(t.values[classAttribute]), fragment)
+	r.spend(len(t.value(classAttribute)) * (1 + len(fragment)/8))
+	return r.lost || containsFold(r.decoded(t.value(classAttribute)), fragment)
 }

@@ -68,10 +68,10 @@ func (r *Reader) isDisplayed(t *tag) bool {
 // isPlainSheet reports whether browsers are sure to use a style element.
 func (r *Reader) isPlainSheet(t *tag) bool {
 	var known int
-	if bytes.EqualFold(t.values[typeAttribute], []byte("text/css")) {
+	if bytes.EqualFold(t.value(typeAttribute), []byte("text/css")) {
 		known++
 	}
-	if media := t.values[mediaAttribute]; string(media) == "all" || string(media) == "screen" {
+	if media := t.value(mediaAttribute); string(media) == "all" || string(media) == "screen" {
 		known++
 	}
 	return len(t.names) == known && !r.root.inert

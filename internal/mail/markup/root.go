@@ -15,9 +15,9 @@ type rootElements struct {
 	inert      bool  // an element has come in which a style element may do nothing
 }
 
-func (e *rootElements) reset(page []byte) {
-	e.html.scan(htmlTag)
-	e.body.scan(bodyTag)
+func (e *rootElements) reset(page []byte, known *lexicon) {
+	e.html.scan(htmlTag, known)
+	e.body.scan(bodyTag, known)
 	e.quirks, e.inert = !mail.HasPrefixFold(page[skipSpace(page, 0):], "<!doctype"), false
 }
 

@@ -2,11 +2,12 @@ package markup
 
 import (
 	"bytes"
-	"math/bits"
+	"encoding/binary"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/mail/swar"
 )
 
 // An attribute is one of those that matter here.
@@ -96,49 +97,20 @@ func attributeOf(name []byte) attribute {
 // maxAttributes bounds the names that are listed for one tag.
 const maxAttributes = 64
 
-// A tag is a start tag or an end tag.
-type tag struct {
-	source []byte // the page from the name on
-	name   []byte // in lower case
-	key    uint64 // a hash of name
-	kind   elementKind
-
-	values  [otherAttribute][]byte // the first of each, as written
-	present uint32                 // a bit for each of those
-	names   [][]byte               // of all attributes, as written
-
-	closed bool // it ends in "/>"
-	broken bool // it has too many attributes, or a quotation mark that is never closed
-	lower  []byte
+// A meaning is what a name stands for, as that of a tag and of an attribute.
+type meaning struct {
+	written   uint64 // of a short name, with its size in the top byte
+	lower     [8]byte
+	key       uint64 // tells it from other names
+	selector  uint64 // its key in a stylesheet
+	kind      elementKind
+	attribute attribute
 }
 
-func (t *tag) is(name string) bool  { return string(t.name) == name }
-func (t *tag) has(some uint32) bool { return t.present&some != 0 }
-
-// scan reads a tag from its name on, as the HTML standard's tokenizer does, and
-// returns what follows it.
-func (t *tag) scan(b []byte) (rest []byte) {
-	for ; t.present != 0; t.present &= t.present - 1 {
-		t.values[bits.TrailingZeros32(t.present)] = nil
-	}
-	i, upper := nameEnd(b, 0, endsTag)
-	t.source, t.name, t.names, t.broken = b, b[:i], t.names[:0], false
-	if upper {
-		t.lower = mail.AppendLower(t.lower[:0], t.name)
-		t.name = t.lower
-	}
-	t.key, t.kind = keyOf(t.name), kindOf(t.name)
-	for {
-		start := i
-		for i < len(b) && (isSpace(b[i]) || b[i] == '/') {
-			i++
-		}
-		if i == len(b) || b[i] == '>' {
-			t.closed = i > start && b[i-1] == '/'
-			return b[min(i+1, len(b)):]
-		}
-		i = t.scanAttribute(b, i)
-	}
+func meaningOf(lower []byte) meaning {
+	m := meaning{key: keyOf(lower), selector: nameKey(tagMark, lower), kind: kindOf(lower), attribute: attributeOf(lower)}
+	copy(m.lower[:], lower)
+	return m
 }
 
 func keyOf(name []byte) (key uint64) {
@@ -151,27 +123,108 @@ func keyOf(name []byte) (key uint64) {
 	return key
 }
 
+// A tag is a start tag or an end tag.
+type tag struct {
+	source   []byte // the page from the name on
+	name     []byte // in lower case
+	key      uint64 // a hash of name
+	selector uint64 // its key in a stylesheet
+	kind     elementKind
+
+	values  [otherAttribute + 1][]byte // see value
+	present uint32                     // a bit for each of those
+	names   [][]byte                   // of all attributes, as written
+
+	closed bool // it ends in "/>"
+	broken bool // it has too many attributes, or a quotation mark that is never closed
+	lower  []byte
+	short  [8]byte
+}
+
+func (t *tag) is(name string) bool  { return string(t.name) == name }
+func (t *tag) has(some uint32) bool { return t.present&some != 0 }
+
+// value returns the first value of an attribute as it is written, or nil.
+func (t *tag) value(a attribute) []byte {
+	if !t.has(1 << a) {
+		return nil
+	}
+	return t.values[a]
+}
+
+// A lexicon remembers the meanings of short names. Looking one up takes no branch
+// that depends on the name, as a loop over its letters and a switch would.
+type lexicon [256]meaning
+
+const maxShort = 7
+
+// find returns the meaning of the short name that starts x.
+func (l *lexicon) find(x uint64, size int) *meaning {
+	x = x&(1<<(8*size&63)-1) | uint64(size)<<56
+	m := &l[slotOf(x, len(l))]
+	if m.written != x {
+		m.learn(x)
+	}
+	return m
+}
+
+func (m *meaning) learn(written uint64) {
+	var name, lower [8]byte
+	binary.LittleEndian.PutUint64(name[:], written)
+	*m = meaningOf(mail.AppendLower(lower[:0], name[:name[7]]))
+	m.written = written
+}
+
+// scan reads a tag from its name on, as the HTML standard's tokenizer does, and
+// returns what follows it.
+func (t *tag) scan(b []byte, known *lexicon) (rest []byte) {
+	t.source, t.names, t.present, t.broken = b, t.names[:0], 0, false
+	x := swar.Load(b, 0)
+	i := nameEnd(b, letters(x), endsTag)
+	if i <= maxShort {
+		m := known.find(x, i)
+		t.short, t.name, t.key, t.selector, t.kind = m.lower, t.short[:i], m.key, m.selector, m.kind
+	} else {
+		t.lower = mail.AppendLower(t.lower[:0], b[:i])
+		m := meaningOf(t.lower)
+		t.name, t.key, t.selector, t.kind = t.lower, m.key, m.selector, m.kind
+	}
+	for {
+		start := i
+		for i < len(b) && (isSpace(b[i]) || b[i] == '/') {
+			i++
+		}
+		if i == len(b) || b[i] == '>' {
+			t.closed = i > start && b[i-1] == '/'
+			return b[min(i+1, len(b)):]
+		}
+		i = t.scanAttribute(b, i, known)
+	}
+}
+
 // scanAttribute reads the attribute at b[start] and returns its end.
-func (t *tag) scanAttribute(b []byte, start int) int {
-	i, upper := nameEnd(b, start+1, endsAttribute)
+func (t *tag) scanAttribute(b []byte, start int, known *lexicon) int {
+	x := swar.Load(b, start)
+	i := nameEnd(b, start+max(1, letters(x)), endsAttribute)
+	name, a := b[start:i], otherAttribute
+	if len(name) <= maxShort {
+		a = known.find(x, len(name)).attribute
+	} else {
+		var buf [16]byte
+		a = attributeOf(mail.AppendLower(buf[:0], name[:min(len(name), len(buf))]))
+	}
 	if len(t.names) < maxAttributes {
-		t.names = append(t.names, b[start:i])
+		t.names = append(t.names, name)
 	} else {
 		t.broken = true
-	}
-	var buf [16]byte
-	name := b[start:i]
-	if upper || b[start] <= 'Z' {
-		name = mail.AppendLower(buf[:0], name[:min(len(name), len(buf))])
 	}
 	var value []byte
 	i = skipSpace(b, i)
 	if i < len(b) && b[i] == '=' {
 		value, i = t.scanValue(b, skipSpace(b, i+1))
 	}
-	if a := attributeOf(name); a != otherAttribute && !t.has(1<<a) {
-		t.values[a] = value
-		t.present |= 1 << a
+	if bit := uint32(1) << (a & 31) &^ (1 << otherAttribute); !t.has(bit) {
+		t.values[a], t.present = value, t.present|bit
 	}
 	return i
 }
@@ -198,14 +251,16 @@ const (
 	endsAttribute = endsTag | 1<<'='
 )
 
-// nameEnd returns the offset of the first of some bytes from b[i] on, and
-// whether there may be capitals before it.
-func nameEnd(b []byte, i int, ends uint64) (end int, upper bool) {
-	all := byte(0x20)
-	for ; i < len(b) && (b[i] >= 64 || ends>>(b[i]&63)&1 == 0); i++ {
-		all &= b[i]
+// letters counts the bytes that start x and have the bit 0x40, as letters do and
+// nothing that ends a name does.
+func letters(x uint64) int { return swar.First(^x << 1 & swar.Highs) }
+
+// nameEnd returns the offset of the first of some bytes from b[i] on.
+func nameEnd(b []byte, i int, ends uint64) int {
+	for i < len(b) && (b[i] >= 64 || ends>>(b[i]&63)&1 == 0) {
+		i++
 	}
-	return i, all == 0
+	return i
 }
 
 // cutElement splits html at the end tag of the named element, if it has one.
@@ -236,6 +291,9 @@ func skipComment(b []byte) []byte {
 		}
 	}
 }
+
+// slotOf spreads keys over the slots of a cache.
+func slotOf(key uint64, slots int) uint64 { return key * 0x9e3779b97f4a7c15 >> 48 % uint64(slots) }
 
 func skipSpace(b []byte, i int) int {
 	for i < len(b) && isSpace(b[i]) {

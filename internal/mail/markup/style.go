@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/mail/swar"
 )
 
 // A compiler turns declarations into styles. Where a property can hide text
@@ -12,6 +13,7 @@ import (
 type compiler struct {
 	settings  []setting // of all of a page's styles
 	generated []byte    // the text of its content properties
+	effects   effectCache
 
 	// The style and the declaration that are being compiled.
 	start     int
@@ -26,22 +28,68 @@ func (c *compiler) begin() { c.start, c.traits, c.important = len(c.settings), 0
 
 func (c *compiler) end() style { return style{c.settings[c.start:], c.traits} }
 
+// An effect is what one declaration adds to a style, wherever it stands.
+type effect struct {
+	text     [92]byte // the declaration, with its semicolon if it has one
+	size     uint8    // of text
+	count    uint8    // of settings
+	traits   traits
+	settings [2]setting
+}
+
+// An effectCache holds the latest declarations. There are few ways to write
+// "font-size:14px", so nine in ten of those in mail are found here.
+type effectCache [512]effect
+
+// slot returns where a declaration belongs. Its two ends tell it from most others.
+func (c *effectCache) slot(text []byte) *effect {
+	ends := swar.Load(text, 0) + 31*swar.Load(text, max(0, len(text)-8)) + uint64(len(text))
+	return &c[slotOf(ends, len(c))]
+}
+
 func (c *compiler) compile(css []byte) style {
 	c.begin()
-	for len(css) > 0 {
-		var declaration []byte
-		declaration, css = cutCSS(css, ';')
-		name, rest := cutName(skipBlank(declaration))
-		rest = skipBlank(rest)
-		switch {
-		case len(rest) == 0:
-		case rest[0] == ':':
-			c.declare(name, rest[1:])
-		case rest[0] == '\\' || rest[0] == '@': // an escape may spell any name, and an at-rule ends elsewhere
-			c.traits |= obscured
+	for css = css[skipSpace(css, 0):]; len(css) > 0; css = css[skipSpace(css, 0):] {
+		text := css
+		if i := bytes.IndexByte(css, ';'); i >= 0 {
+			text = css[:i+1]
+		}
+		e := c.effects.slot(text)
+		if string(e.text[:e.size]) == string(text) {
+			css = css[len(text):]
+		} else {
+			css = c.evaluate(e, css, len(text))
+		}
+		c.traits |= e.traits
+		for _, s := range e.settings[:e.count] {
+			c.add(s)
 		}
 	}
 	return c.end()
+}
+
+// evaluate puts the effect of the first declaration of css in e, and returns the
+// rest. The first semicolon, or else the end, is size bytes in.
+func (c *compiler) evaluate(e *effect, css []byte, size int) []byte {
+	start, traits, generated := c.start, c.traits, len(c.generated)
+	c.begin()
+	declaration, after := cutCSS(css, ';')
+	name, rest := cutName(skipBlank(declaration))
+	rest = skipBlank(rest)
+	switch {
+	case len(rest) == 0:
+	case rest[0] == ':':
+		c.declare(name, rest[1:])
+	case rest[0] == '\\' || rest[0] == '@': // an escape may spell any name, and an at-rule ends elsewhere
+		c.traits |= obscured
+	}
+	e.size, e.count, e.traits = 0, uint8(copy(e.settings[:], c.settings[c.start:])), c.traits
+	// It is not kept if that semicolon is inside it, or if it has text to add each time.
+	if len(declaration) == len(bytes.TrimSuffix(css[:size], []byte(";"))) && size <= len(e.text) && len(c.generated) == generated {
+		e.size = uint8(copy(e.text[:], css[:size]))
+	}
+	c.settings, c.start, c.traits = c.settings[:c.start], start, traits
+	return after
 }
 
 func (c *compiler) declare(name, raw []byte) {
@@ -96,16 +144,20 @@ func (c *compiler) mark(t traits, has bool) {
 	}
 }
 
-// set adds a setting, and removes those of the same style that it overrules.
 func (c *compiler) set(q quantity, own span, share float32, certain bool) {
-	if certain {
-		kept := slices.DeleteFunc(c.settings[c.start:], func(s setting) bool { return s.quantity == q && (c.important || !s.important) })
-		c.settings = c.settings[:c.start+len(kept)]
+	c.add(setting{own, share, q, certain, c.important})
+}
+
+// add adds a setting, and removes those of the same style that it overrules.
+func (c *compiler) add(s setting) {
+	overruled := func(old setting) bool { return old.quantity == s.quantity && (s.important || !old.important) }
+	if s.certain && slices.ContainsFunc(c.settings[c.start:], overruled) {
+		c.settings = c.settings[:c.start+len(slices.DeleteFunc(c.settings[c.start:], overruled))]
 	}
 	const maxSettings = 32
 	if len(c.settings)-c.start == maxSettings {
 		c.traits |= obscured
 		return
 	}
-	c.settings = append(c.settings, setting{own, share, q, certain, c.important})
+	c.settings = append(c.settings, s)
 }

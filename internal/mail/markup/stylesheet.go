@@ -18,11 +18,11 @@ type stylesheet struct {
 	rules      []rule
 	names      []name // the first stands for every element
 	index      map[uint64]nameID
-	filter     [4]uint64 // has a bit set for each key of index, to spare most searches
-	ids        []nameID  // of the selectors
-	attributes bool      // some name is that of an attribute
-	unknown    bool      // it has rules that cannot be read here
-	excess     bool      // it is past a limit
+	recent     [256]indexEntry // answers of index, also those that are 0
+	ids        []nameID        // of the selectors
+	attributes bool            // some name is that of an attribute
+	unknown    bool            // it has rules that cannot be read here
+	excess     bool            // it is past a limit
 
 	unescaped, query []byte
 }
@@ -41,32 +41,38 @@ type name struct {
 
 type nameID int32
 
+type indexEntry struct {
+	key uint64
+	id  nameID
+}
+
 func (s *stylesheet) reset() {
 	if s.index == nil {
 		s.index = map[uint64]nameID{}
 	}
 	clear(s.index)
 	s.rules, s.names, s.ids = s.rules[:0], append(s.names[:0], name{}), s.ids[:0]
-	s.filter, s.attributes, s.unknown, s.excess = [4]uint64{}, false, false, false
+	clear(s.recent[:])
+	s.attributes, s.unknown, s.excess = false, false, false
 }
 
 func (s *stylesheet) intern(key uint64) nameID {
-	id := s.index[key]
+	id := s.find(key)
 	if id == 0 && len(s.names) <= maxNames {
 		id = nameID(len(s.names))
 		s.index[key], s.names = id, append(s.names, name{})
-		s.filter[key>>6&3] |= 1 << (key & 63)
+		s.recent[slotOf(key, len(s.recent))].id = id
 	}
 	return id
 }
 
-// find returns the ID of a name, or 0 if no selector asks for it.
-func (s *stylesheet) find(mark byte, name []byte) nameID {
-	key := nameKey(mark, name)
-	if s.filter[key>>6&3]>>(key&63)&1 == 0 {
-		return 0
+// find returns the ID of the name with a key, or 0 if no selector asks for it.
+func (s *stylesheet) find(key uint64) nameID {
+	e := &s.recent[slotOf(key, len(s.recent))]
+	if e.key != key {
+		*e = indexEntry{key, s.index[key]}
 	}
-	return s.index[key]
+	return e.id
 }
 
 // A scope is what the rules around a rule mean for it.

@@ -55,7 +55,7 @@ func (r *Reader) push(t *tag) (own traits) {
 		e.sure = e.look.legible()
 	}
 	if matches := r.match(t); len(matches) > 0 {
-		e.look, own = e.look.inside(matches)
+		own = e.look.apply(matches)
 		e.sure = e.look.legible()
 	}
 	if t.kind&fallback != 0 {
@@ -77,7 +77,7 @@ func (r *Reader) push(t *tag) (own traits) {
 
 // pushSource opens an element from the text of its tag.
 func (r *Reader) pushSource(source []byte) {
-	rest := r.other.scan(source)
+	rest := r.other.scan(source, &r.lexicon)
 	r.spend(16 + len(source) - len(rest))
 	r.push(&r.other)
 }
@@ -136,7 +136,7 @@ func (r *Reader) repeated(source []byte, later []element) bool {
 	if len(later) < 3 {
 		return false
 	}
-	written, n := source[:len(source)-len(r.other.scan(source))], 0
+	written, n := source[:len(source)-len(r.other.scan(source, &r.lexicon))], 0
 	r.spend(len(later) * (1 + len(written)/16))
 	for i := range later {
 		if string(later[i].source[:min(len(written), len(later[i].source))]) == string(written) {
