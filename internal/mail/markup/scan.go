@@ -292,8 +292,11 @@ func skipComment(b []byte) []byte {
 	}
 }
 
+// golden is 2⁶⁴ over the golden ratio, a multiplier that mixes well.
+const golden = 0x9e3779b97f4a7c15
+
 // slotOf spreads keys over the slots of a cache.
-func slotOf(key uint64, slots int) uint64 { return key * 0x9e3779b97f4a7c15 >> 48 % uint64(slots) }
+func slotOf(key uint64, slots int) uint64 { return key * golden >> 32 * uint64(slots) >> 32 }
 
 func skipSpace(b []byte, i int) int {
 	for i < len(b) && isSpace(b[i]) {

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/chaff/chaff/internal/mail"
@@ -22,7 +23,15 @@ type compiler struct {
 	value     []byte
 }
 
-func (c *compiler) reset() { c.settings, c.generated = c.settings[:0], c.generated[:0] }
+func (c *compiler) reset() {
+	c.settings, c.generated = c.settings[:0], c.generated[:0]
+	switch len(c.effects) {
+	case 0: // for a process that reads one page, fresh memory would cost more than it saves
+		c.effects = make(effectCache, 1)
+	case 1:
+		c.effects = make(effectCache, cachedEffects)
+	}
+}
 
 func (c *compiler) begin() { c.start, c.traits, c.important = len(c.settings), 0, false }
 
@@ -39,12 +48,18 @@ type effect struct {
 
 // An effectCache holds the latest declarations. There are few ways to write
 // "font-size:14px", so nine in ten of those in mail are found here.
-type effectCache [512]effect
+type effectCache []effect
+
+// cachedEffects fill 256 KiB. Half as many cost today's mail 2% more time.
+const cachedEffects = 2048
 
 // slot returns where a declaration belongs. Its two ends tell it from most others.
-func (c *effectCache) slot(text []byte) *effect {
-	ends := swar.Load(text, 0) + 31*swar.Load(text, max(0, len(text)-8)) + uint64(len(text))
-	return &c[slotOf(ends, len(c))]
+func (c effectCache) slot(text []byte) *effect {
+	h := uint64(len(text))
+	for _, at := range [...]int{0, max(0, len(text)-16), max(0, len(text)-8)} {
+		h = bits.RotateLeft64((h^swar.Load(text, at))*golden, 32)
+	}
+	return &c[slotOf(h, len(c))]
 }
 
 func (c *compiler) compile(css []byte) style {
