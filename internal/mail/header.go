@@ -3,6 +3,8 @@ package mail
 import (
 	"bytes"
 	"slices"
+
+	"github.com/chaff/chaff/internal/mail/swar"
 )
 
 // maxFields is the most fields that a Header lists, besides the essential ones.
@@ -34,7 +36,14 @@ type Header struct {
 	Fields []Field
 	Size   int  // bytes before the body, the blank line included
 	Excess bool // there were more than maxFields
+
+	// first has, for each initial, the number from 1 of the first field with it, or
+	// of an earlier one. Get is asked for many fields that are not there.
+	first [128]uint8
 }
+
+// initial hashes the size and the first letter of a name.
+func initial(size int, first byte) int { return (5*size + 9*int(first&0x1f)) & 127 }
 
 // Parse reads the header at the start of b, which may be empty. It skips a
 // byte-order mark and a mailbox's "From " line.
@@ -43,6 +52,7 @@ type Header struct {
 // unless it looks like a continuation that lost its indent.
 func (h *Header) Parse(b []byte) {
 	h.Fields, h.Excess = h.Fields[:0], false
+	clear(h.first[:])
 	at := envelopeSize(b)
 	var listed [len(essential)]bool // past the limit
 	for name, colon := fieldName(b[at:]); name != nil; {
@@ -59,12 +69,20 @@ func (h *Header) Parse(b []byte) {
 		}
 		h.Fields = append(h.Fields, f)
 	}
+	for i := len(h.Fields) - 1; i >= 0; i-- {
+		name := h.Fields[i].Name
+		h.first[initial(len(name), name[0])] = uint8(min(i+1, 255))
+	}
 	h.Size = at + blankLine(b[at:])
 }
 
 // Get returns the value of the first field with the given lower-case name.
 func (h *Header) Get(name string) []byte {
-	for _, f := range h.Fields {
+	first := h.first[initial(len(name), name[0])]
+	if first == 0 {
+		return nil
+	}
+	for _, f := range h.Fields[first-1:] {
 		if f.Is(name) {
 			return f.Value
 		}
@@ -101,8 +119,9 @@ func envelopeSize(b []byte) int {
 // after a capitalised, usual name, since prose has it too.
 func fieldName(b []byte) (name []byte, colon int) {
 	n := 0
-	for n < len(b) && b[n]-'!' <= '~'-'!' && b[n] != ':' {
-		n++
+	for size := 8; size == 8; n += size {
+		x := swar.Load(b, n)
+		size = swar.First(swar.Equal(x, ':') | ((x-'!'*swar.Ones)|(x+swar.Ones)|x)&swar.Highs) // or not from '!' to '~'
 	}
 	colon = n
 	for colon < len(b) && (b[colon] == ' ' || b[colon] == '\t') {

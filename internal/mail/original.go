@@ -43,6 +43,20 @@ const (
 	reportStart = 4 << 10
 )
 
+// startsAtLocalhost reports whether a message's top Received field begins as a
+// report's does. That rules out most mail by its first few lines.
+func startsAtLocalhost(b []byte) bool {
+	at := envelopeSize(b)
+	for name, colon := fieldName(b[at:]); name != nil; {
+		f, start := Field{Name: name}, at+colon+1
+		at, name, colon = fieldEnd(b, start)
+		if f.Is("received") {
+			return bytes.HasPrefix(bytes.TrimSpace(b[start:at]), []byte("from localhost by "))
+		}
+	}
+	return false
+}
+
 // unwrap returns the message inside a report of SpamAssassin's that fits in a
 // window. A sender can copy a whole report, but then the receiving host adds a
 // Received field to it. So a true one has none but SpamAssassin's own.
@@ -50,13 +64,13 @@ func unwrap(m Message) (inner []byte, ok bool) {
 	var in Input
 	in.Reset(m.Data, m.Large)
 	whole, last := in.Peek()
-	if !last || in.Err() != nil || !bytes.Contains(whole[:min(len(whole), reportStart)], []byte(reportMark)) {
+	if !last || in.Err() != nil || !startsAtLocalhost(whole) || !bytes.Contains(whole[:min(len(whole), reportStart)], []byte(reportMark)) {
 		return nil, false
 	}
 	var header Header
 	header.Parse(whole)
 	hops := slices.DeleteFunc(header.Fields, func(f Field) bool { return !f.Is("received") })
-	if len(hops) != 1 || header.Excess || !bytes.HasPrefix(hops[0].Value, []byte("from localhost by ")) || !bytes.Contains(hops[0].Value, []byte(reportMark)) {
+	if len(hops) != 1 || header.Excess || !bytes.Contains(hops[0].Value, []byte(reportMark)) {
 		return nil, false
 	}
 	err := eachAttached(Message{Data: whole}, func(part *Header, message []byte) {
