@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/mail/swar"
 	"github.com/chaff/chaff/internal/store"
 )
 
@@ -94,7 +95,7 @@ func (t *Tokenizer) appendIdentifyingFields(b []byte, in *mail.Input) []byte {
 // appendBody appends the rest of in, line by line, passing b to the digest
 // whenever it has grown large.
 func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
-	const flushSize = 16 << 10
+	const flushSize, shortLine = 16 << 10, 512
 	breaks := 0 // line ends that are held back in case nothing follows
 	for last := false; !last; {
 		var window []byte
@@ -105,9 +106,11 @@ func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
 			}
 		}
 		in.Skip(len(window))
+		// Without carriage returns, a message's lines stand as they are up to any ">From ".
+		verbatim := t.settings.Kind == Mail && bytes.IndexByte(window, '\r') < 0
 		for len(window) > 0 {
 			line, ended := window, false
-			if i := bytes.IndexByte(window, '\n'); i >= 0 {
+			if i := linesEnd(window, verbatim); i >= 0 {
 				line, window, ended = window[:i], window[i+1:], true
 			} else {
 				window = nil
@@ -134,9 +137,11 @@ func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
 						b = b[:0]
 					}
 				}
-				b = append(b, line...)
-				if !ended {
+				if ended && len(line) < shortLine {
+					b = append(b, line...)
+				} else {
 					t.sha.Write(b)
+					t.sha.Write(line)
 					b = b[:0]
 				}
 			}
@@ -146,4 +151,18 @@ func (t *Tokenizer) appendBody(b []byte, in *mail.Input) []byte {
 		}
 	}
 	return b
+}
+
+// linesEnd returns the offset of the first line feed in b, or -1. If many lines
+// are wanted, it goes on as far as they need no change and the last is not blank.
+func linesEnd(b []byte, many bool) int {
+	first := bytes.IndexByte(b, '\n')
+	if !many || first <= 0 {
+		return first
+	}
+	rest := b[first:]
+	if quoted := swar.IndexPair(rest, '>', 'F'); quoted >= 0 {
+		rest = rest[:quoted]
+	}
+	return first + len(bytes.TrimRight(rest[:bytes.LastIndexByte(rest, '\n')], "\n"))
 }
