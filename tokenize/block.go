@@ -80,7 +80,10 @@ func (t *Tokenizer) scanBlocks(text []byte, i int) int {
 		const sight = blockSize - 6 // as far as that can be told
 		spaced := (b.space<<1 | 1) & b.word &^ (b.word>>1 | b.word>>3 | b.word>>5 | b.space>>2 | b.space>>4)
 		limit := uint64(1) << min(sight, end+1-i)
-		stops := (other | spaced | longRuns(^b.space)) & (limit - 1)
+		stops := (other | spaced) & (limit - 1)
+		if long := longRuns(^b.space) & (limit - 1); long != 0 && !b.isOrdinary(bits.TrailingZeros64(long)) {
+			stops |= long
+		}
 		size := bits.Len64(b.space & below(stops|limit))
 		t.addBlock(&b, 1<<size-1)
 		i += size
@@ -89,6 +92,16 @@ func (t *Tokenizer) scanBlocks(text []byte, i int) int {
 		}
 	}
 	return i
+}
+
+// isOrdinary reports whether a long chunk is only its words and itself, or else
+// runs past the block, so that the next one decides.
+func (b *block) isOrdinary(start int) bool {
+	if b.space>>start == 0 {
+		return start > 0
+	}
+	chunk := b.text[start : start+bits.TrailingZeros64(b.space>>start)]
+	return longRuns(b.word) == 0 && !isEncoded(chunk) && wrappedAt(chunk) < 0
 }
 
 // longRuns returns the bits of a mask that start a run of minWrapped. A shorter

@@ -59,8 +59,9 @@ func (t *Tokenizer) readHeader(h *mail.Header) {
 	}
 }
 
-// A fieldCache remembers what was found out about the names of fields.
-type fieldCache [128]fieldInfo
+// A fieldCache remembers what was found out about the names of fields. Each slot
+// has two, since usual names that shared one would drive each other out.
+type fieldCache [128][2]fieldInfo
 
 type fieldInfo struct {
 	key             uint64 // the hash of the name as written
@@ -70,8 +71,13 @@ type fieldInfo struct {
 }
 
 func (c *fieldCache) of(key uint64, written []byte) *fieldInfo {
-	info := &c[key>>57]
+	pair := &c[key>>57]
+	if pair[1].key == key && pair[1].size > 0 {
+		return &pair[1]
+	}
+	info := &pair[0]
 	if info.key != key || info.size == 0 {
+		pair[1] = pair[0]
 		name := mail.AppendLower(info.name[:0], written[:min(len(written), len(info.name))])
 		info.key, info.size, info.authored = key, uint8(len(name)), isAuthored(name)
 		info.added = !info.authored && isAdded(name)

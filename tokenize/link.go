@@ -198,12 +198,21 @@ func queryValue(url []byte, key string) []byte {
 	return nil
 }
 
-// unwrapChunk puts the target of a wrapped link in a chunk of text in the link's
-// place. The chunk then starts so many bytes later, and ends where it did.
-func (t *Tokenizer) unwrapChunk(chunk []byte) (saved int) {
+// wrappedAt returns where a wrapped link starts in a chunk of text, or -1.
+func wrappedAt(chunk []byte) int {
 	scheme := bytes.Index(chunk, []byte("://"))
 	start := bytes.LastIndexAny(chunk[:max(0, scheme)], "hH")
 	if start < 0 || wrapperOf(chunk[start:]) == notWrapped {
+		return -1
+	}
+	return start
+}
+
+// unwrapChunk puts the target of a wrapped link in a chunk of text in the link's
+// place. The chunk then starts so many bytes later, and ends where it did.
+func (t *Tokenizer) unwrapChunk(chunk []byte) (saved int) {
+	start := wrappedAt(chunk)
+	if start < 0 {
 		return 0
 	}
 	end := len(chunk)
