@@ -145,7 +145,7 @@ func (t *Tokenizer) addPhrases(b *block, starts, chunkEnds, marks uint64) {
 		switch at, bit := bits.TrailingZeros64(all), all&-all; {
 		case starts&bit != 0:
 			end := bits.TrailingZeros64((b.word + bit) &^ b.word)
-			t.word(hashIn(b.text, at, end, cases), b.text[at:end], true)
+			t.asciiWord(hashIn(b.text, at, end, cases), b.text[at:end])
 		case chunkEnds&bit != 0:
 			t.chunk(b.text[bits.Len64(b.space&(bit-1)):at])
 		case t.phrases > 0:

@@ -2,8 +2,11 @@ package tokenize
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/chaff/chaff/internal/mail"
 )
 
 // prefixRunes is the length of a prefix, which stands in for a stem in every
@@ -26,31 +29,49 @@ type context struct {
 	previous uint64 // the last word's hash, or 0
 
 	gramsLeft  int // how many more words also yield grams
-	gramsFound int
+	gramsFound int // a chunk that is read again leaves any others behind
 }
 
-// word adds the features of a word whose folded form has the hash h. The word
-// is folded too, or else is ASCII as written in the padded text, and is neither
-// stemmed nor described.
-func (t *Tokenizer) word(h uint64, word []byte, asWritten bool) {
+// asciiWord adds the features of a word in the padded text, whose lower case has
+// the hash h. The usual word of a phrase gets those that Tokenizer.word would give
+// it, but in one step and with no branch on its size.
+func (t *Tokenizer) asciiWord(h uint64, word []byte) {
+	if !t.bare || t.phrases == 0 || t.previous == 0 || len(word) > maxWord || word[0] <= '9' {
+		t.folded = mail.AppendLower(t.folded[:0], word)
+		t.word(h, t.folded)
+		return
+	}
+	if t.gramsLeft > 0 {
+		t.keepGrams(appendASCIIGrams(t.grams[:t.gramsFound], word))
+	}
+	n := len(t.out)
+	t.out = slices.Grow(t.out, 3)
+	out, key, zone := t.out[n:n+3], t.key, t.zone
+	prefix := (binary.LittleEndian.Uint64(word[:8]) | cases) & (1<<(8*prefixRunes) - 1)
+	out[0] = feature(mix(prefix), key^prefixKey, zone)
+	prefixes := 0
+	if len(word) > prefixRunes {
+		prefixes = 1
+	}
+	out[prefixes] = feature(h, key^wordKey, zone)
+	out[prefixes+1] = feature(join(t.previous, h), key^pairKey, zone)
+	t.out, t.previous, t.phrases = t.out[:n+prefixes+2], h, t.phrases-1
+}
+
+// word adds the features of a folded word whose hash is h.
+func (t *Tokenizer) word(h uint64, word []byte) {
 	if len(word) > maxWord && !t.settings.Textbook && utf8.RuneCount(word) > maxWord {
 		t.encoded()
 		return
 	}
 	if t.phrases > 0 {
-		// Whether a word has a prefix cannot be predicted, so in ASCII it gets one that is then taken back.
-		if asWritten {
-			t.emit(mix((binary.LittleEndian.Uint64(word[:8])|cases)&(1<<(8*prefixRunes)-1)), prefixKey)
-			t.out = t.out[:len(t.out)+(len(word)-prefixRunes-1)>>63]
-		} else {
-			t.prefix(word)
-		}
+		t.prefix(word)
 		if word[0]-'0' < 10 {
 			t.number(word)
 		}
 	}
 	if t.gramsLeft > 0 {
-		t.addGrams(word, asWritten)
+		t.keepGrams(t.appendGrams(t.grams[:t.gramsFound], word))
 	}
 	if t.stems.language != "" {
 		h, word = t.stems.of(h, word)

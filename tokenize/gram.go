@@ -10,14 +10,8 @@ const (
 	gramWords = 40 // from a text's start; a longer text has enough whole words
 )
 
-// addGrams adds those of a word, which is as Tokenizer.word takes it.
-func (t *Tokenizer) addGrams(word []byte, asWritten bool) {
-	grams := t.grams[:t.gramsFound] // a chunk that is read again leaves none behind
-	if asWritten {
-		grams = appendASCIIGrams(grams, word)
-	} else {
-		grams = t.appendGrams(grams, word)
-	}
+// keepGrams takes the grams so far, to which those of a word have been appended.
+func (t *Tokenizer) keepGrams(grams []Feature) {
 	t.grams, t.gramsFound, t.gramsLeft = grams, len(grams), t.gramsLeft-1
 }
 
@@ -35,6 +29,7 @@ func appendASCIIGrams(grams []Feature, word []byte) []Feature {
 	return append(grams, feature(mix(uint64(gram>>8|cases>>32)), gramKey, Header))
 }
 
+// appendGrams appends those of any folded word.
 func (t *Tokenizer) appendGrams(grams []Feature, word []byte) []Feature {
 	t.spaced = append(append(append(slices.Grow(t.spaced[:0], len(word)+blockRoom), ' '), word...), ' ')
 	text, start, end := t.spaced, 0, 0

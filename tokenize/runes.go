@@ -45,7 +45,7 @@ func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
 			break
 		}
 		if len(word) > 0 {
-			t.word(hash(word), word, false)
+			t.word(hash(word), word)
 			word = word[:0]
 		}
 		text := b[end : end+size]
@@ -61,7 +61,7 @@ func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
 		end, joined = end+size, class == ideograph
 	}
 	if len(word) > 0 {
-		t.word(hash(word), word, false)
+		t.word(hash(word), word)
 	}
 	t.folded = word
 	if spaced && !plain && !t.settings.Textbook {

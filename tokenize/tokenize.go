@@ -83,6 +83,7 @@ type Tokenizer struct {
 	// What scan is reading.
 	style
 	out          []Feature // found[zone]
+	bare         bool      // words are neither stemmed nor described
 	previousText string    // only while describing
 	foreign      script    // what look-alike letters have lately turned out to be
 

@@ -6,8 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"unicode/utf8"
-
-	"github.com/chaff/chaff/internal/mail"
 )
 
 // Text is read as chunks, which white space separates, and a chunk as words,
@@ -48,12 +46,11 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 	end := len(text)
 	t.padded = append(append(slices.Grow(t.padded[:0], end+len(padding)+blockRoom), text...), padding...)
 	text = t.padded
-	// Where a word yields only itself, the loop appends it unaided.
-	plain := t.stems.language == "" && t.names == nil
+	t.bare = t.stems.language == "" && t.names == nil
 
 	unwrapped := 0 // where the last link that was unwrapped ends
 	for i := 0; ; {
-		if plain && !t.settings.Textbook {
+		if t.bare && !t.settings.Textbook {
 			i = t.scanBlocks(text, i)
 		}
 		// Quoting marks count as space, which also undoes an mbox's ">From".
@@ -88,13 +85,10 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 			}
 			switch {
 			case i == word:
-			case plain && t.phrases == 0 && i-word <= maxWord:
-				t.out = append(t.out, feature(h, s.key, s.zone))
-			case plain:
-				t.word(h, text[word:i], true)
+			case t.bare && t.phrases == 0 && i-word <= maxWord:
+				t.emit(h, wordKey)
 			default:
-				t.folded = mail.AppendLower(t.folded[:0], text[word:i])
-				t.word(h, t.folded, false)
+				t.asciiWord(h, text[word:i])
 			}
 			if next <= ' ' {
 				break
