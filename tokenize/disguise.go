@@ -10,18 +10,20 @@ import (
 
 // undisguise returns the chunk that starts text as valid UTF-8 in the form that a
 // person reads it in: without characters that are not drawn, in compatibility form
-// (NFKC), without stray marks, and with each word in one script.
-func (t *Tokenizer) undisguise(text []byte) (clean []byte, end int) {
-	runes, clean, stable := t.runeCache(), t.clean[:0], true
+// (NFKC), without stray marks, and with each word in one script. It also
+// reports whether that is known to be just one folded word.
+func (t *Tokenizer) undisguise(text []byte) (clean []byte, end int, isWord bool) {
+	runes, clean := t.runeCache(), t.clean[:0]
+	var quirks quirks
 	var scripts script
 	for text[end] > ' ' {
 		info, size := runes.at(text, end)
 		if info.class != ignorable {
-			clean, stable, scripts = info.spelling.appendTo(clean), stable && info.stable, scripts|info.script
+			clean, quirks, scripts = info.spelling.appendTo(clean), quirks|info.quirks, scripts|info.script
 		}
 		end += size
 	}
-	if !stable {
+	if quirks&unstable != 0 {
 		t.spare = norm.NFKC.Append(t.spare[:0], clean...)
 		clean = clean[:0]
 		for _, r := range string(t.spare) {
@@ -36,9 +38,9 @@ func (t *Tokenizer) undisguise(text []byte) (clean []byte, end int) {
 	case scripts&(latin|latinTwin) == 0 && scripts&foreign != 0:
 		t.foreign = foreign
 	case scripts&(latin|latinTwin) != 0 || t.foreign == latin:
-		return t.unmix(clean), end
+		return t.unmix(clean), end, false
 	}
-	return clean, end
+	return clean, end, quirks == 0 && len(clean) > 0
 }
 
 // A script is a set of the kinds of letter that a word holds. A twin is a

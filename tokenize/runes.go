@@ -18,7 +18,11 @@ func (t *Tokenizer) scanRunes(text []byte, start int) (end int) {
 			return closed // to be scanned from there
 		}
 	}
-	rest, size := t.undisguise(text[start:])
+	rest, size, isWord := t.undisguise(text[start:])
+	if isWord { // as most are, which spares them a second pass
+		t.word(hash(rest), rest)
+		return start + size
+	}
 	for len(rest) > 0 { // other kinds of space may divide it further
 		rest = t.cleanChunk(rest)
 	}
@@ -36,7 +40,7 @@ func (t *Tokenizer) cleanChunk(b []byte) (rest []byte) {
 		info, size := t.runes.at(b, end)
 		class := info.class
 		if class == letter || class == mark {
-			word, plain = info.fold.appendTo(word), plain && info.folded
+			word, plain = info.fold.appendTo(word), plain && info.quirks&unfolded == 0
 			end, joined = end+size, false
 			continue
 		}
@@ -95,12 +99,27 @@ type runeInfo struct {
 	twin     rune    // the letter that looks the same in the other script, or 0
 	spelling encoded // of the character that stands for it
 	fold     encoded // of its lower case
-	folded   bool    // that is itself
 	class    runeClass
 	script   script
-	stable   bool // normalisation leaves its spelling alone, whatever precedes it
+	quirks   quirks
 
 	alphabetic bool // it is a letter of a script with capitals, or a form of one
+}
+
+// Quirks are the ways in which a character is not a plain small letter.
+type quirks uint8
+
+const (
+	unstable quirks = 1 << iota // normalisation may change its spelling
+	unfolded
+	unlike // it is no letter, or stands for another
+)
+
+func (q quirks) when(has bool) quirks {
+	if has {
+		return q
+	}
+	return 0
 }
 
 // An encoded is a character in UTF-8, which is appended in one store.
@@ -171,21 +190,21 @@ func (c *runeCache) fill(info *runeInfo, r rune) *runeInfo {
 	info = &c.alike
 	info.spelling.bytes = [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
 	info.fold.bytes = [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
-	info.spelling.size, info.fold.size, info.folded, info.stable, info.class = 3, 3, true, true, letter
+	info.spelling.size, info.fold.size, info.quirks, info.class = 3, 3, 0, letter
 	if han && !c.textbook {
-		info.class = ideograph
+		info.quirks, info.class = unlike, ideograph
 	}
 	return info
 }
 
 func (c *runeCache) describe(r rune) runeInfo {
 	if c.textbook {
-		return runeInfo{r: r, spelling: encode(r), fold: encode(unicode.ToLower(r)), class: textbookClass(r), stable: true}
+		return runeInfo{r: r, spelling: encode(r), fold: encode(unicode.ToLower(r)), class: textbookClass(r), quirks: unfolded}
 	}
 	c.buf = utf8.AppendRune(c.buf[:0], r)
 	b, spelling, fold := c.buf, plainRune(r), unicode.ToLower(unicode.ToUpper(r))
-	info := runeInfo{r: r, fold: encode(fold), folded: fold == r, class: classOf(r)}
-	info.stable = info.class != accent && norm.NFKC.Properties(b).BoundaryBefore() && norm.NFKC.QuickSpan(b) == len(b)
+	info := runeInfo{r: r, fold: encode(fold), class: classOf(r)}
+	stable := info.class != accent && norm.NFKC.Properties(b).BoundaryBefore() && norm.NFKC.QuickSpan(b) == len(b)
 	if info.class == letter || spelling != r {
 		info.script, info.twin = scriptOf(spelling)
 	}
@@ -199,9 +218,10 @@ func (c *runeCache) describe(r rune) runeInfo {
 	// Chinese is full of wide forms of ASCII's marks, and HTML of spaces that do
 	// not break. These need no pass of normalisation.
 	if len(form) == 1 && !info.alphabetic && spelling == r {
-		spelling, info.stable = rune(form[0]), true
+		spelling, stable = rune(form[0]), true
 	}
 	info.spelling = encode(spelling)
+	info.quirks = unstable.when(!stable) | unfolded.when(fold != r) | unlike.when(spelling != r || info.class != letter)
 	return info
 }
 
