@@ -5,11 +5,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // measured runs a job under GNU time, which gives its peak memory without this
-// process's own, and prints its row.
-func (w *workshop) measured(name string, j job, result string) {
+// process's own, prints its row and returns its wall time.
+func (w *workshop) measured(name string, j job, result string) time.Duration {
 	j.args = append([]string{"time", "-f", "%M", "-o", w.path("memory")}, j.args...)
 	c := w.run(j)
 	kilobytes := must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(w.path("memory"))))), 64))
@@ -18,6 +19,7 @@ func (w *workshop) measured(name string, j job, result string) {
 		size = megabytes(result)
 	}
 	row(name, ms(c.wall), fmt.Sprintf("%.0f MB", kilobytes*1024/1e6), size)
+	return c.wall
 }
 
 func megabytes(path string) string {
@@ -64,15 +66,27 @@ func scale(w *workshop) {
 		t.measured("Filter a message of "+megabytes(big), t.chaff("filter", "-m", t.model).from(big), "")
 	}
 
-	// Other scripts take the tokenizer's slower path.
-	for _, c := range otherScripts {
-		var lines []byte
-		for _, d := range load(c.training) {
+	// SIB-200's English is not among the corpora, so news of the same length stands in.
+	var english float64 // bytes a second
+	for _, c := range append([]split{tablesIn("English news", "texts/agnews")}, otherScripts...) {
+		var table, lines []byte
+		for _, d := range load(c.training)[:sibSentences] {
+			table = fmt.Appendf(table, "%s\t%s\n", d.Label, d.Data)
 			lines = append(append(lines, d.Data...), '\n')
 		}
 		check(os.RemoveAll(t.path("scale.chaff")))
-		t.run(t.chaff("train", "-m", t.path("scale.chaff"), public(c.training)))
-		big := t.repeated("big", nil, lines, 30_000_000/len(lines))
-		t.measured("Classify "+megabytes(big)+" of "+c.name+" lines", t.chaff("classify", "-m", t.path("scale.chaff"), "--lines", big), "")
+		t.run(t.chaff("train", "-m", t.path("scale.chaff"), t.repeated("lines.tsv", []byte("label\ttext\n"), table, 1)))
+		times := 30_000_000 / len(lines)
+		big := t.repeated("big", nil, lines, times)
+		wall := t.measured("Classify "+megabytes(big)+" of "+c.name+" lines", t.chaff("classify", "-m", t.path("scale.chaff"), "--lines", big), "")
+		if speed := float64(times*len(lines)) / wall.Seconds(); english == 0 {
+			english = speed
+		} else {
+			row("Its bytes a second, against English", fmt.Sprintf("%.2f times", speed/english), "", "")
+		}
 	}
 }
+
+// sibSentences is how many SIB-200 has to train on. English gets no more, since a
+// larger model would be slower.
+const sibSentences = 701
