@@ -24,7 +24,22 @@ const (
 func Each[Result any](docs iter.Seq2[Document, error], work func(Document) (Result, error), use func(Document, Result) error) error {
 	var readErr, useErr error
 	var queue []*job[Result] // those in flight, the oldest first
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	cores, workers := runtime.GOMAXPROCS(0), 0
+	waiting := make(chan *job[Result], jobsPerCore*cores)
+	defer close(waiting)
+	start := func(j *job[Result]) {
+		if workers < cores { // they last, since a new goroutine would grow its stack again
+			workers++
+			go func() {
+				for j := range waiting {
+					j.run(work)
+					j.running.Done()
+				}
+			}()
+		}
+		j.running.Add(1)
+		waiting <- j
+	}
 	next := new(job[Result])
 	for doc, err := range docs {
 		if err != nil {
@@ -35,18 +50,22 @@ func Each[Result any](docs iter.Seq2[Document, error], work func(Document) (Resu
 		if len(next.docs) < jobDocuments && next.memory < jobMemory {
 			continue
 		}
-		full := next
-		full.running.Go(func() { full.run(work, cores) })
-		queue, next = append(queue, full), new(job[Result])
-		if len(queue) == jobsPerCore*cap(cores) {
+		start(next)
+		queue, next = append(queue, next), new(job[Result])
+		if len(queue) == cap(waiting) {
 			useErr = queue[0].finish(use, nil)
-			queue = slices.Delete(queue, 0, 1)
+			clear(queue[0].docs)
+			next.docs, queue = queue[0].docs[:0], slices.Delete(queue, 0, 1)
 		}
 		if useErr != nil {
 			break
 		}
 	}
-	next.run(work, cores) // here, so that a few documents start no goroutine
+	if workers > 0 {
+		start(next)
+	} else {
+		next.run(work) // here, so that a few documents start no goroutine
+	}
 	for _, j := range append(queue, next) {
 		useErr = j.finish(use, useErr)
 	}
@@ -70,14 +89,11 @@ func (j *job[Result]) add(doc Document) {
 	}
 }
 
-// run works on the documents once a core is free.
-func (j *job[Result]) run(work func(Document) (Result, error), cores chan struct{}) {
-	cores <- struct{}{}
+func (j *job[Result]) run(work func(Document) (Result, error)) {
 	j.results, j.errs = make([]Result, len(j.docs)), make([]error, len(j.docs))
 	for i, doc := range j.docs {
 		j.results[i], j.errs[i] = work(doc)
 	}
-	<-cores
 }
 
 // finish waits for the job and closes its documents. It uses their results up
