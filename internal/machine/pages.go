@@ -6,15 +6,14 @@ import "unsafe"
 const largePage = 2 << 20
 
 // Table returns a slice of n zeros that is going to be used at random. It asks for large
-// pages, since with small ones a refit spends a fifth of its time on finding them.
+// pages, since with small ones a refit takes a tenth longer. The size of T must be a power of two.
 func Table[T comparable](n int) []T {
-	s := make([]T, n)
-	if n > 0 {
-		start, size := unsafe.Pointer(&s[0]), n*int(unsafe.Sizeof(s[0]))
-		skip := int(-uintptr(start) % largePage)
-		if size >= skip+largePage {
-			adviseLarge(unsafe.Slice((*byte)(start), size)[skip:][:(size-skip)/largePage*largePage])
-		}
+	each := int(unsafe.Sizeof(*new(T)))
+	if n*each < largePage {
+		return make([]T, n)
 	}
+	s := make([]T, n+largePage/each) // with room to start at a page's edge
+	s = s[int(-uintptr(unsafe.Pointer(&s[0]))%largePage)/each:][:n:n]
+	adviseLarge(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), n*each/largePage*largePage))
 	return s
 }
