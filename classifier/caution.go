@@ -13,7 +13,7 @@ import (
 //   - If it goes far beyond, the model has too little ham to place the boundary.
 //
 // So the further the edge of the ham is from the boundary, on either side, the
-// more is taken off the log odds of spam. docs/method.md has the measurements.
+// more is taken off the log odds of spam. docs/accuracy.md has what that saves.
 
 const (
 	// The edge is the mean of this share of the ham, the hardest, and of at least so many.

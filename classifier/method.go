@@ -11,8 +11,7 @@ import (
 const textSmoothing = 2.5
 
 // methodFor returns the constants that a model gets when it is created, and when
-// it refits documents that this release has read. docs/method.md explains each,
-// and the measurements that chose it.
+// it refits documents that this release has read. docs/method.md explains each.
 func methodFor(s Settings) store.Method {
 	type zones = [store.Zones]store.ZoneMethod
 	m := store.Method{Unit: 256, HeaderWeight: 0.6, HeaderBound: 2.3, TraitWeight: 10, ViewMargin: 1.5, SenderCredit: 4.6, Rivals: 4}

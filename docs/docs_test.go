@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -128,9 +127,6 @@ func TestExamplesRun(t *testing.T) {
 	}
 }
 
-// awaited are pages that the README lists before they are written.
-var awaited = []string{"docs/switching.md", "docs/clients.md"}
-
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range append(testkit.Must(filepath.Glob("*.md")), "../README.md", "../CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(read(page), -1) {
@@ -145,7 +141,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 					found = found || strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
 				}
 			}
-			if !found && !slices.Contains(awaited, match[1]) {
+			if !found {
 				t.Errorf("%s: %s leads nowhere", page, match[0])
 			}
 		}

@@ -35,11 +35,13 @@ func made(class string, n int) classifier.Document {
 }
 
 // released opens a copy of a model that the first release wrote.
-func released(t *testing.T, name string) *models.File {
+func released(t *testing.T, name string) *models.File { return releasedIn(t, 1, name) }
+
+func releasedIn(t *testing.T, format int, name string) *models.File {
 	path := filepath.Join(t.TempDir(), "model.chaff")
-	testkit.Check(t, os.WriteFile(path, testkit.Must(os.ReadFile("testdata/format1-"+name+".chaff")), 0o600))
+	testkit.Check(t, os.WriteFile(path, testkit.Must(os.ReadFile(fmt.Sprintf("testdata/format%d-%s.chaff", format, name))), 0o600))
 	if name == "personal" {
-		return open(t, path).Over(released(t, "mail"))
+		return open(t, path).Over(releasedIn(t, format, "mail"))
 	}
 	return open(t, path)
 }
