@@ -121,7 +121,7 @@ func read(sources []Source, opts Options, accounts surveys) iter.Seq2[Document, 
 		claims := sync.OnceValue(func() map[string]string { return claimsOf(sources, opts) })
 		junkIsNamed := slices.ContainsFunc(sources, func(s Source) bool { return account.NameRole(s.Label) == account.Junk })
 		for _, s := range sources {
-			l := &labeller{policy: opts.policy(), yield: yield, survey: accounts.of(s), root: filepath.Clean(s.Path), inner: s.Label != ""}
+			l := &labeller{policy: opts.policy(), yield: yield, survey: accounts.of(s, opts.Kind), root: filepath.Clean(s.Path), inner: s.Label != ""}
 			var from source = &remote{Source: s, opts: &opts}
 			r := recogniser{opts: &opts, charset: charset, alone: len(sources) == 1}
 			if s.Server == nil {

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/chaff/chaff/corpus/internal/account"
+	"github.com/chaff/chaff/corpus/internal/chunk"
+	"github.com/chaff/chaff/corpus/internal/mbox"
+	"github.com/chaff/chaff/tokenize"
 )
 
 // accountDepth is how far down a mail program's own files are looked for:
@@ -187,9 +190,50 @@ func (l listing) hasInbox() bool {
 }
 
 // isAccount reports whether the folder holds somebody's mail folders, and not
-// a folder for each class.
-func (l listing) isAccount() bool {
-	return l.isMaildir() || l.hasMaildirChild() || l.holdsAccount(accountDepth, true)
+// a folder for each class, as a model of some kind would read it.
+func (l listing) isAccount(kind tokenize.Kind) bool {
+	return l.isMaildir() || l.hasMaildirChild() || l.holdsAccount(accountDepth, true) || kind != tokenize.Text && l.isSavedAccount()
+}
+
+// isSavedAccount reports whether mail has been saved in a plain folder that is named as
+// an inbox, beside one for junk. Classes of texts may have those names too.
+func (l listing) isSavedAccount() bool {
+	isJunk := func(e entry) bool { return !l.ignores(e) && account.FolderRole(e.name) == account.Junk }
+	isInbox := func(e entry) bool { return account.IsInbox(e.name) && l.peek(e).holdsMail() }
+	return slices.ContainsFunc(l.folders(), isInbox) && slices.ContainsFunc(l.entries, isJunk)
+}
+
+// holdsMail reports whether most of the first files in and below the folder are mail.
+func (l listing) holdsMail() bool {
+	const enough = 20
+	files := l.firstFiles(enough, accountDepth)
+	r, mail := recogniser{opts: new(Options)}, 0
+	for _, path := range files {
+		_ = withFile(path, func(in *chunk.Reader) error { // an error is left for when the file is read
+			head := r.decode(in, path).Peek(headSize)
+			if isMail(head) || mbox.Begins(head) || formatOf(path) == appleFormat {
+				mail++
+			}
+			return nil
+		})
+	}
+	return 2*mail > len(files)
+}
+
+// firstFiles returns the paths of at most n files, down to some depth.
+func (l listing) firstFiles(n, depth int) (paths []string) {
+	for _, e := range l.entries {
+		switch {
+		case len(paths) == n:
+			return paths
+		case l.ignores(e):
+		case e.kind.IsRegular():
+			paths = append(paths, l.join(e.name))
+		case e.kind.IsDir() && depth > 0:
+			paths = append(paths, l.peek(e).firstFiles(n-len(paths), depth-1)...)
+		}
+	}
+	return paths
 }
 
 // isWholeAccount reports whether the folder has an inbox, and with it a junk

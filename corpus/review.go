@@ -52,7 +52,7 @@ func Arrivals(path string, file *models.File, source Source, since time.Time, op
 	if b.accounts, err = openSurveys(path, file == nil, []Source{source}, opts.Warned); err != nil {
 		return nil, err
 	}
-	v := b.accounts.of(source)
+	v := b.accounts.of(source, classifier.Mail)
 	v.picks = func(it item) bool {
 		return !it.arrival(it.Document).Before(since)
 	}

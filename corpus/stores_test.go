@@ -245,3 +245,18 @@ func TestLinksAndPipes(t *testing.T) {
 	expect(t, classifying(), "D", "! D/broken: no such file", "D/in/a", "D/in/out/b", "- D: 1 pipes, sockets and devices",
 		"- D/in/loop: 1 links to folders already covered", "- D/in/out/up: 1 links to folders already covered")
 }
+
+func TestMailSavedInPlainFoldersNamedInboxAndJunkIsAnAccount(t *testing.T) {
+	tree{
+		"saved/Inbox/a.eml": mail, "saved/Junk/b.eml": mail, "saved/Trash/c.eml": mail, "saved/Work/d.eml": mail,
+		"boxes/Posteingang/2020/all.gz": zipped(t, boxed("Status: RO")), "boxes/Spam.mbox": boxed(),
+		"notes/inbox/a.txt": "call Ann", "notes/junk/b.txt": "old idea",
+		"sorted/junk/a.eml": mail, "sorted/work/b.eml": mail,
+	}.enter(t)
+	expect(t, learning(), "saved", "ham saved/Inbox/a.eml", "spam saved/Junk/b.eml", "ham saved/Work/d.eml", "- saved/Trash: 1 trash")
+	expect(t, learning(), "boxes", "spam boxes/Spam.mbox", "ham boxes/Posteingang/2020/all.gz")
+	expect(t, learning(), "notes", "inbox notes/inbox/a.txt", "junk notes/junk/b.txt")
+	expect(t, learning(), "sorted", "junk sorted/junk/a.eml", "work sorted/work/b.eml")
+	expect(t, corpus.Options{Labelled: true, Kind: "text"}, "saved",
+		"Inbox saved/Inbox/a.eml", "Junk saved/Junk/b.eml", "Trash saved/Trash/c.eml", "Work saved/Work/d.eml")
+}

@@ -128,7 +128,7 @@ func (all surveys) inOrder() (found []*survey) {
 
 // of returns the survey of a source, or of the account in which it is a folder of
 // ham or of spam, or nil.
-func (all surveys) of(s Source) *survey {
+func (all surveys) of(s Source, kind tokenize.Kind) *survey {
 	if len(all) == 0 {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (all surveys) of(s Source) *survey {
 	}
 	for root := filepath.Dir(name); root != filepath.Dir(root); root = filepath.Dir(root) {
 		if v := all[root]; v != nil {
-			if l, err := list(root); err == nil && l.isAccount() {
+			if l, err := list(root); err == nil && l.isAccount(kind) {
 				return v
 			}
 		}

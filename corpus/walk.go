@@ -110,7 +110,7 @@ func (w *walker) namedFolder(path string, at location) error {
 		w.maildirBoxes(listing{path: filepath.Join(path, "..")}, []listing{l}, at)
 	case !w.needsOwnLabels(at):
 		w.folder(f, at)
-	case f.isAccount():
+	case f.isAccount(w.opts.Kind):
 		at.InAccount, at.inStore = true, true
 		w.folder(f, at)
 	case len(f.folders()) > 0:
