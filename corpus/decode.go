@@ -28,6 +28,15 @@ func charsetNamed(name string) (encoding.Encoding, error) {
 	return charset, nil
 }
 
+// warnOfCharset is called for a row or a text that is not UTF-8. Nothing in the bytes
+// says what they are instead.
+func (r *recogniser) warnOfCharset() {
+	if r.charset == nil {
+		r.warnOnce("has text that is not UTF-8, which is read as Latin-1; name its charset with Options.Encoding, " +
+			"such as windows-1252 for Western European languages or windows-1251 for Cyrillic")
+	}
+}
+
 // unpacked undoes any compression.
 func (r *recogniser) unpacked(in *chunk.Reader, path string) *chunk.Reader {
 	in.Peek(unpack.MagicSize)

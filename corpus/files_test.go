@@ -207,3 +207,31 @@ func TestDate(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberIsATotalOnlyBelowATableOfWords(t *testing.T) {
+	words := "label,text\n" + strings.Repeat("a,one\nb,two\n", 5)
+	tree{"total.csv": words + "Total,10\n", "row.csv": words + "code,404\na,three\n", "codes.csv": words + "a,200\ncode,404\n"}.enter(t)
+	for name, want := range map[string]int{"total.csv": 10, "row.csv": 12, "codes.csv": 12} {
+		if got := len(documents(t, learning(), name)); got != want {
+			t.Errorf("%s has %d rows, want %d", name, got, want)
+		}
+	}
+}
+
+func TestTextThatIsNotUTF8IsPointedOutUntilItsCharsetIsNamed(t *testing.T) {
+	const cyrillic = "\xe3\xe4\xe5"
+	tree{
+		"t.csv": "label,text\na," + cyrillic + "\nb," + cyrillic + "\n", "texts/a/1.txt": cyrillic, "texts/b/1.txt": cyrillic,
+		"long/a/1.txt": "x" + strings.Repeat("я", 40_000), "mail/a/1": mail + cyrillic,
+	}.enter(t)
+	for _, c := range []struct {
+		source, encoding string
+		want             int
+	}{{"t.csv", "", 1}, {"texts", "", 1}, {"t.csv", "windows-1251", 0}, {"texts", "latin1", 0}, {"long", "", 0}, {"mail", "", 0}} {
+		var warnings []string
+		documents(t, corpus.Options{Labelled: true, Encoding: c.encoding, Warned: func(w string) { warnings = append(warnings, w) }}, c.source)
+		if len(warnings) != c.want || c.want > 0 && !strings.Contains(warnings[0], "not UTF-8") {
+			t.Errorf("%+v: the warnings are %q", c, warnings)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -169,6 +170,12 @@ func (r *recogniser) notMail(in *chunk.Reader, path string, at location) error {
 		return r.index(in, path, at)
 	case isTable:
 		return r.table(rows.Read, in, path, at)
+	}
+	if len(head) >= headSize { // it may end inside a character
+		head = bytes.TrimRight(head, string(utf8.RuneError))
+	}
+	if r.opts.Kind != tokenize.Mail && !utf8.Valid(head) {
+		r.warnOfCharset()
 	}
 	return r.whole(in, path, at, account.State{})
 }

@@ -1,10 +1,14 @@
 package corpus
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus/internal/chunk"
@@ -30,6 +34,7 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 	var columns []string
 	var textColumns string
 	usable, novel := 0, 0 // novel is the last row's line, if no other has its label
+	var totals totals
 	err := read(in, opts, func(row rows.Row) error {
 		if row.Outside {
 			r.skip(path, "lines outside the table")
@@ -38,6 +43,9 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		if columns == nil && row.Columns != nil {
 			columns, textColumns = row.Columns.Names, settingFor(row.Columns)
 			r.tellColumns(row.Columns, overruled)
+		}
+		if !utf8.Valid(row.Text) || !utf8.Valid(row.Label) {
+			r.warnOfCharset()
 		}
 		if overruled {
 			row.Label = nil
@@ -54,13 +62,22 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		if r.opts.Labelled && own != "" && at.Label != "" && !store.SameLabel(own, at.Label) {
 			return fmt.Errorf("line %d has the label %q, not %q; give the table as a bare path to use its own labels, or name its text with Options.TextColumns to give every row this one", row.Line, own, at.Label)
 		}
-		if own != "" && len(row.Text) > 0 {
-			usable++
-		}
 		d := Document{Label: own, Source: path + ":" + strconv.Itoa(row.Line), Place: path, Row: true, Ordered: true}
 		d.Data, d.Columns, d.TextColumns, d.Cells = row.Text, columns, textColumns, row.Cells
-		return r.offer(item{Document: d, folder: at.Folder})
+		it := item{Document: d, folder: at.Folder}
+		if own == "" || len(row.Text) == 0 {
+			return r.offer(it)
+		}
+		usable++
+		if opts.NeedLabel && totals.hold(it, novel > 0 && usable >= fewRows) {
+			novel = 0
+			return nil
+		}
+		return cmp.Or(totals.release(r.offer), r.offer(it))
 	})
+	for range totals.held {
+		r.skip(path, "totals below the table")
+	}
 	switch {
 	case err != nil || !opts.NeedLabel:
 		return err
@@ -70,6 +87,33 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		r.opts.Warned(fmt.Sprintf("%s: line %d, the last row, makes a class of its own; remove it if it is a total or a note", path, novel))
 	}
 	return labels.check(usable, opts.LabelColumn != "")
+}
+
+// totals are the rows at a table's end that each have a label of their own and a number
+// for a text, where no text above is a number.
+type totals struct {
+	held       []item // they are rows after all, if another follows
+	hasNumbers bool   // among the texts
+}
+
+// hold keeps a row back if it may be a total.
+func (t *totals) hold(row item, hasNewLabel bool) bool {
+	isNumber := !t.hasNumbers && !bytes.ContainsFunc(row.Data, unicode.IsLetter) && bytes.ContainsFunc(row.Data, unicode.IsDigit)
+	if isNumber && hasNewLabel {
+		t.held = append(t.held, row)
+		return true
+	}
+	t.hasNumbers = t.hasNumbers || isNumber || len(t.held) > 0
+	return false
+}
+
+// release offers the rows that were held.
+func (t *totals) release(offer func(item) error) (err error) {
+	for _, row := range t.held {
+		err = cmp.Or(err, offer(row))
+	}
+	t.held = nil
+	return err
 }
 
 // settingFor returns the text columns as a model remembers them, if it can.
