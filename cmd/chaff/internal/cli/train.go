@@ -172,8 +172,8 @@ func (t *trainer) collect() (lines []string, err error) {
 			messages, tooLarge := mail.Attached(mail.Message{Data: doc.Data, Large: doc.Large})
 			t.forwards = len(messages) > 0 || tooLarge != nil
 		}
-		if t.foreign(doc) {
-			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
+		if err := t.checkRow(doc); err != nil {
+			return err
 		}
 		overview.add(origin{place: doc.Place, label: doc.Label}, 1)
 		t.label = doc.Label
@@ -182,11 +182,18 @@ func (t *trainer) collect() (lines []string, err error) {
 	return overview.lines(), err
 }
 
-// foreign reports whether a row would add a class to a mail model unasked, as
-// when --model is forgotten: that would spoil the user's filter.
-func (t *trainer) foreign(doc corpus.Document) bool {
-	return doc.Row && t.batch.Settings().Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
-		doc.Label != classifier.Ham && doc.Label != classifier.Spam && classNamed(t.classes, doc.Label) == ""
+// checkRow refuses a row that would go into a mail model unasked, as when --model
+// is forgotten: that would spoil the user's filter.
+func (t *trainer) checkRow(doc corpus.Document) error {
+	const advice = "give the table a model of its own with --model, or add --kind mail to learn it here"
+	switch {
+	case !doc.Row || t.batch.Settings().Kind != tokenize.Mail || t.changes.Kind != "" || len(t.classes) == 0:
+	case doc.Label != classifier.Ham && doc.Label != classifier.Spam && classNamed(t.classes, doc.Label) == "":
+		return fmt.Errorf("the model is for mail and has no class %q; %s", doc.Label, advice)
+	case t.model == "" && !mail.BeginsWithHeader(doc.Head()):
+		return errors.New("the default model is for mail, and this row is no message; " + advice)
+	}
+	return nil
 }
 
 func (t *trainer) learn() error {
