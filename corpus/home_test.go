@@ -43,14 +43,20 @@ type letter struct {
 
 // newHome returns one that has been trained on 60 ham and 60 spam.
 func newHome(t *testing.T) *home {
-	t.Parallel()
-	h := &home{T: t, dir: t.TempDir(), now: time.Now()}
-	must(t, os.MkdirAll(h.path("Maildir/new"), 0o700))
+	h := emptyHome(t)
 	for range 60 {
 		h.arrives(inbox, h.message(ham)).isRead(h)
 		h.arrives(junk, h.message(spam))
 	}
 	h.night()
+	return h
+}
+
+// emptyHome returns one with no mail and no model.
+func emptyHome(t *testing.T) *home {
+	t.Parallel()
+	h := &home{T: t, dir: t.TempDir(), now: time.Now()}
+	must(t, os.MkdirAll(h.path("Maildir/new"), 0o700))
 	return h
 }
 

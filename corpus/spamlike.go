@@ -3,6 +3,7 @@ package corpus
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/corpus/internal/account"
@@ -41,14 +42,14 @@ func (b *Batch) warnOfSpamLikeFolders(v *survey, judge *classifier.Model) error 
 	}
 	var err error
 	if judge == nil {
-		if judge, err = b.judgeFrom(ham[inbox], junk); err != nil {
+		if judge, err = b.judgeFrom(slices.Concat(spread(ham[inbox], judgeSize), spread(junk, judgeSize))); err != nil {
 			return err
 		}
 		delete(ham, inbox)
 	}
 	for _, place := range places {
 		judged, likeSpam := 0, 0
-		err = cmp.Or(err, b.sample(ham[place], maxSample, func(_ string, doc classifier.Document) error {
+		err = cmp.Or(err, b.eachOf(spread(ham[place], maxSample), func(_ *sighting, doc classifier.Document) error {
 			r, err := judge.Classify(doc)
 			judged++
 			if r.Label == classifier.Spam {
@@ -64,27 +65,38 @@ func (b *Batch) warnOfSpamLikeFolders(v *survey, judge *classifier.Model) error 
 	return err
 }
 
-// judgeFrom returns a small model of some ham and spam.
-func (b *Batch) judgeFrom(ham, junk []*sighting) (*classifier.Model, error) {
+// judgeFrom returns a model of some messages, labelled by where they lie.
+func (b *Batch) judgeFrom(examples []*sighting) (*classifier.Model, error) {
 	judge, err := classifier.New(b.settings)
 	if err != nil {
 		return nil, err
 	}
 	batch := judge.NewBatch()
-	if err = cmp.Or(b.sample(ham, judgeSize, batch.Add), b.sample(junk, judgeSize, batch.Add)); err == nil {
+	err = b.eachOf(examples, func(s *sighting, doc classifier.Document) error { return batch.Add(s.Lies.Label(), doc) })
+	if err == nil {
 		_, err = judge.Train(batch)
 	}
 	return judge, err
 }
 
-// sample calls use with at most n of the sightings, evenly spread.
-func (b *Batch) sample(all []*sighting, n int, use func(label string, doc classifier.Document) error) error {
-	n = min(n, len(all))
-	for i := range n {
-		s := all[i*len(all)/n]
+// spread returns at most n of the sightings, evenly spread.
+func spread(all []*sighting, n int) []*sighting {
+	some := make([]*sighting, min(n, len(all)))
+	for i := range some {
+		some[i] = all[i*len(all)/len(some)]
+	}
+	return some
+}
+
+// eachOf calls use with the message of each sighting that has been read.
+func (b *Batch) eachOf(all []*sighting, use func(*sighting, classifier.Document) error) error {
+	for _, s := range all {
+		if s.content == nil {
+			continue
+		}
 		digest, err := b.digestOf(s)
 		if err == nil {
-			err = use(s.Lesson.Label, classifier.Document{Digest: digest})
+			err = use(s, classifier.Document{Digest: digest})
 		}
 		if err != nil {
 			return err

@@ -185,6 +185,70 @@ func TestUnreadMailThatChaffDoubtedIsNeverHam(t *testing.T) {
 	}
 }
 
+// pileUp delivers some messages of a class, unread.
+func (h *home) pileUp(folder, class string, n int) (letters []*letter) {
+	for range n {
+		letters = append(letters, h.arrives(folder, h.message(class)))
+	}
+	return letters
+}
+
+func (h *home) holdsAll(letters []*letter, want string) {
+	h.Helper()
+	for _, l := range letters {
+		h.holds(l, want)
+	}
+}
+
+func TestUnreadSpamInTheInboxIsNotHamOnTheFirstRun(t *testing.T) {
+	for name, read := range map[string]int{"all ham is read": 60, "little is": 5, "none is": 0} {
+		t.Run(name, func(t *testing.T) {
+			h := emptyHome(t)
+			wanted, old := h.pileUp(inbox, ham, 60), h.pileUp(inbox, spam, 10)
+			h.pileUp(junk, spam, 60)
+			for _, l := range wanted[:read] {
+				l.isRead(h)
+			}
+			h.now = h.now.AddDate(0, 1, 0)
+			fresh := h.pileUp(inbox, spam, 2)
+			for range 2 {
+				h.night()
+				h.holdsAll(wanted, "presumed ham")
+				h.holdsAll(append(old, fresh...), "nothing")
+				h.calls(h.message(spam), spam)
+				h.now = h.now.AddDate(0, 1, 0)
+			}
+		})
+	}
+}
+
+func TestNewslettersThatAreNeverOpenedAreHamOnTheFirstRun(t *testing.T) {
+	h := emptyHome(t)
+	var issues []*letter
+	for range 20 {
+		h.arrives(inbox, h.message(ham)).isRead(h)
+		h.pileUp(junk, spam, 2)
+		issues = append(issues, h.arrives(inbox, h.newsletter("From: weekly@news.example")))
+	}
+	h.now = h.now.AddDate(0, 1, 0)
+	h.night()
+	h.holdsAll(issues, "presumed ham")
+}
+
+func TestUnreadSpamIsWithdrawnOnceThereIsJunkToCompare(t *testing.T) {
+	h := emptyHome(t)
+	wanted, old := h.pileUp(inbox, ham, 60), h.pileUp(inbox, spam, 45)
+	h.pileUp(junk, spam, 1)
+	h.now = h.now.AddDate(0, 1, 0)
+	h.night()
+	for _, l := range old[5:] {
+		l.isMovedTo(h, junk)
+	}
+	h.night()
+	h.holdsAll(wanted, "presumed ham")
+	h.holdsAll(old[:5], "nothing")
+}
+
 func TestDoubtedHamIsWithdrawnWhenItIsDeleted(t *testing.T) {
 	h := newHome(t)
 	doubted := h.arrives(inbox, stampedAs(unsure, h.message(spam))).isRead(h)

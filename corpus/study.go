@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"slices"
 
 	"github.com/chaff/chaff/classifier"
@@ -61,6 +60,12 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	for i, s := range v.seen {
 		s.isDue, s.Memory = s.awaitsVerdict(), memories[i]
 	}
+	judge := readyOrNil(model)
+	if judge == nil {
+		if err := b.suspectUnread(v); err != nil {
+			return err
+		}
+	}
 	v.journal.SetMaxSize(b.settings.MaxSize)
 	policy := b.opts.policy()
 	for _, id := range policy.Decide(v.journal, v.sightings()) {
@@ -69,8 +74,7 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	if err != nil {
 		return err
 	}
-	err = b.digest(v.unread(), func(doc Document, digest *tokenize.Digest) error { return b.keep(doc, digest, nil) })
-	if err != nil {
+	if err := b.fetch(v.seen, (*sighting).lacksContent); err != nil {
 		return err
 	}
 	v.seen = slices.DeleteFunc(v.seen, (*sighting).lacksContent) // they have moved on, so the next look finds them
@@ -88,18 +92,19 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	}
 	skips.report(b.opts.Skipped)
 	policy.Record(v.journal, v.sightings())
-	return b.warnOfSpamLikeFolders(v, readyOrNil(model))
+	return b.warnOfSpamLikeFolders(v, judge)
 }
 
 func (s *sighting) lacksContent() bool {
 	return (s.Lesson.Act >= account.Presume || s.isDue) && s.content == nil
 }
 
-// unread yields the messages that the journal knew, and that have a lesson after all.
-func (v *survey) unread() iter.Seq2[Document, error] {
-	return func(yield func(Document, error) bool) {
-		for _, s := range v.seen {
-			if !s.lacksContent() {
+// fetch reads some of the messages that the journal knew, since they are needed after all.
+// One that has gone stays without content.
+func (b *Batch) fetch(known []*sighting, isNeeded func(*sighting) bool) error {
+	docs := func(yield func(Document, error) bool) {
+		for _, s := range known {
+			if !isNeeded(s) {
 				continue
 			}
 			d, err := s.open()
@@ -112,6 +117,7 @@ func (v *survey) unread() iter.Seq2[Document, error] {
 			}
 		}
 	}
+	return b.digest(docs, func(doc Document, digest *tokenize.Digest) error { return b.keep(doc, digest, nil) })
 }
 
 // apply adds one lesson.

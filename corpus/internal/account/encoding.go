@@ -13,7 +13,7 @@ import (
 // all that. Fields are in the order of their structs, whole, and little-endian.
 const magic = "chaff journal 1\n"
 
-const entrySize, linkSize, sumSize = 57, 13, 8
+const entrySize, linkSize, sumSize = 58, 13, 8
 
 var order = binary.LittleEndian
 
@@ -41,7 +41,7 @@ func (e *Entry) appendTo(b []byte) []byte {
 	b = append(b, byte(e.Side), byteOf(e.Moved), byteOf(e.Shelved))
 	b = order.AppendUint64(order.AppendUint64(order.AppendUint64(b, uint64(e.Filing)), uint64(e.Arrived)), uint64(e.Gone))
 	b = order.AppendUint16(append(b, byte(e.Said), byteOf(e.Acted)), uint16(e.Tenths))
-	return append(b, byteOf(e.Considered), byteOf(e.Declined))
+	return append(b, byteOf(e.Considered), byteOf(e.Declined), byteOf(e.Suspected))
 }
 
 func decodeEntry(b []byte) Entry {
@@ -50,7 +50,7 @@ func decodeEntry(b []byte) Entry {
 		Side: Side(b[24]), Moved: b[25] != 0, Shelved: b[26] != 0,
 		Filing: Key(order.Uint64(b[27:])), Arrived: int64(order.Uint64(b[35:])), Gone: int64(order.Uint64(b[43:])),
 		Said: Verdict(b[51]), Acted: b[52] != 0, Tenths: int16(order.Uint16(b[53:])),
-		Considered: b[55] != 0, Declined: b[56] != 0,
+		Considered: b[55] != 0, Declined: b[56] != 0, Suspected: b[57] != 0,
 	}
 }
 

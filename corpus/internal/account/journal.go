@@ -83,6 +83,8 @@ type Entry struct {
 	Acted  bool  // that verdict was in force at delivery
 	Tenths int16 // of its score
 
+	Suspected bool // it came before there was a model, lay unread, and was like the junk
+
 	Considered bool // a filter has seen it
 	Declined   bool // it was taught, and the model did not keep it
 
@@ -96,7 +98,7 @@ type Entry struct {
 func (e *Entry) Score() float64 { return float64(e.Tenths) / 10 }
 
 // Doubted reports whether chaff called the message spam or unsure.
-func (e *Entry) Doubted() bool { return e.Said >= Unsure }
+func (e *Entry) Doubted() bool { return e.Said >= Unsure || e.Suspected }
 
 // A link gives an entry's key, and the side on which that lay.
 type link struct {

@@ -173,7 +173,8 @@ func (l *look) lesson(s *Sighting) Lesson {
 		return Lesson{Reason: l.disputed[s.Identity], Withdraw: has.Presumed}
 	}
 	if reason := l.doubt(s); reason != "" && !has.Corrected {
-		return Lesson{Reason: reason, Withdraw: s.Side == Nowhere && s.Lies == Kept && s.Unread && s.Acted && s.Doubted()}
+		isNewlyDoubted := s.Side == Nowhere && s.Acted && s.Doubted() || s.Suspected && has.Presumed && has.Label == label
+		return Lesson{Reason: reason, Withdraw: s.Lies == Kept && s.Unread && isNewlyDoubted}
 	}
 
 	lesson := Lesson{Act: Presume, Label: label}
