@@ -364,6 +364,67 @@ func TestAFolderThatChangesItsRoleOrNameRescuesNothing(t *testing.T) {
 	h.holds(old, "presumed spam")
 }
 
+// moveAll moves letters to a folder.
+func (h *home) moveAll(letters []*letter, folder string) {
+	for _, l := range letters {
+		l.isMovedTo(h, folder)
+	}
+}
+
+// junkWithOffers returns a home with read mail in an archive, and junk of three days:
+// 30 spam, 10 offers, and 30 spam.
+func junkWithOffers(t *testing.T) (h *home, older, offers, newer []*letter) {
+	h = emptyHome(t)
+	for range 20 {
+		h.arrives(archive, h.message(ham)).isRead(h)
+	}
+	older = h.pileUp(junk, spam, 30)
+	h.night()
+	offers = h.pileUp(junk, "offer", 10)
+	h.night()
+	newer = h.pileUp(junk, spam, 30)
+	h.night()
+	return h, older, offers, newer
+}
+
+func TestFilingSomeJunkAndDeletingTheRestIsARescue(t *testing.T) {
+	h, older, offers, newer := junkWithOffers(t)
+	h.moveAll(offers, archive)
+	h.moveAll(append(older, newer...), trash)
+	h.night()
+	h.holdsAll(offers, "corrected ham")
+	if len(h.warnings) > 0 {
+		t.Errorf("the warnings are %q", h.warnings)
+	}
+}
+
+func TestJunkThatMayHaveBeenPutAwayIsPointedOutAndCanStillBeRescued(t *testing.T) {
+	for name, c := range map[string]struct{ older, rest, newer string }{
+		"all of it is archived":        {archive, archive, archive},
+		"some has expired, and it is":  {trash, archive, archive},
+		"it is weeded, and is renamed": {trash, ".Old", trash},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, older, offers, newer := junkWithOffers(t)
+			h.moveAll(older, c.older)
+			h.moveAll(offers, c.rest)
+			h.moveAll(newer, c.newer)
+			h.night()
+			h.night()
+			h.holdsAll(append(offers, newer...), "presumed spam")
+			if len(h.warnings) != 1 || !strings.Contains(h.warnings[0], c.rest+": nearly all of the junk folder has moved here") {
+				t.Errorf("the warnings are %q", h.warnings)
+			}
+			h.moveAll(offers, inbox)
+			h.night()
+			h.moveAll(offers, c.rest)
+			h.night()
+			h.holdsAll(offers, "corrected ham")
+			h.holdsAll(newer, "presumed spam")
+		})
+	}
+}
+
 func TestOnlyTheUserEndsASendersStanding(t *testing.T) {
 	const bob = "From: bob@example.net"
 	h := newHome(t)

@@ -79,8 +79,11 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	}
 	v.seen = slices.DeleteFunc(v.seen, (*sighting).lacksContent) // they have moved on, so the next look finds them
 
-	var skips skips
+	var skips, putAway skips
 	for _, s := range v.seen {
+		if s.PutAway && !s.Told {
+			putAway.add(s.Place, "")
+		}
 		if s.Lesson.Reason != "" {
 			skips.add(s.Place, s.Lesson.Reason)
 		} else {
@@ -91,8 +94,18 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 		}
 	}
 	skips.report(b.opts.Skipped)
+	putAway.report(func(place, _ string, n int) {
+		b.warn(fmt.Sprintf("%s: nearly all of the junk folder has moved here, as when that is renamed or put away, so this mail (%d in all) "+
+			"still counts as spam; if it is wanted, move it to the inbox, and leave it there until chaff has learned that", place, n))
+	})
 	policy.Record(v.journal, v.sightings())
 	return b.warnOfSpamLikeFolders(v, judge)
+}
+
+func (b *Batch) warn(warning string) {
+	if b.opts.Warned != nil {
+		b.opts.Warned(warning)
+	}
 }
 
 func (s *sighting) lacksContent() bool {

@@ -42,10 +42,10 @@ type sighting struct {
 	survey *survey
 
 	// These are its item's.
-	Source, Place string
-	open          func() (Document, error)
-	stored        *Stored
-	isSpare       bool
+	Source  string
+	open    func() (Document, error)
+	stored  *Stored
+	isSpare bool
 
 	isDue    bool // a filter is to judge it
 	*content      // nil unless it has been read
@@ -178,9 +178,9 @@ func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Documen
 	if v.picks != nil && !v.picks(it) {
 		return it.Close()
 	}
-	s := &sighting{survey: v, Source: it.Source, Place: it.Place, open: it.open, stored: it.stored, isSpare: it.isSpare}
+	s := &sighting{survey: v, Source: it.Source, open: it.open, stored: it.stored, isSpare: it.isSpare}
 	s.Lies, s.Inbox, s.Unread, s.Told = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
-	s.Key, s.Marked = it.lastingKey(), it.state.Marked
+	s.Key, s.Place, s.Marked = it.lastingKey(), it.Place, it.state.Marked
 	s.Entry = v.known(s.Key)
 	if s.Entry != nil && s.open != nil {
 		v.seen = append(v.seen, s)

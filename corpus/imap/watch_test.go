@@ -285,6 +285,26 @@ func TestMailThatTheUserBringsToTheInboxStays(t *testing.T) {
 	}
 }
 
+func TestAWatcherSaysThatJunkWhichWasPutAwayIsStillSpam(t *testing.T) {
+	c := newScene(t, dovecot(t, ""), "Junk")
+	testkit.Check(t, c.Create("Shops", nil).Wait())
+	c.once()
+	all := c.Messages("Junk")
+	for _, m := range all {
+		c.Drag("Junk", m.UID, "Shops")
+	}
+	w := c.watcher()
+	w.Tell = func(string) {} // as under --quiet
+	testkit.Check(t, once(w))
+	if !c.told("Shops: nearly all of the junk folder has moved here") {
+		t.Errorf("the watcher told %q", c.lines)
+	}
+	c.wantCorrections()
+	c.drags(all[0].Data, "Shops", inbox)
+	c.once()
+	c.wantCorrections(ham)
+}
+
 func TestAFolderNamedBulkYieldsToOneNamedSpam(t *testing.T) {
 	c := newScene(t, dovecot(t, ""), "Spam")
 	testkit.Check(t, c.Create("Bulk", nil).Wait())

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ func (s Side) Label() string {
 type Sighting struct {
 	*Entry
 	Key    Key
+	Place  string // its folder
 	Lies   Side
 	Marked Side // as in its State
 	Unread bool
@@ -41,7 +43,9 @@ type Sighting struct {
 	Told   bool              // its folder was given under a label
 	Memory classifier.Memory // what the model has of it
 
-	Lesson Lesson // filled in by Decide
+	// These are filled in by Decide.
+	Lesson  Lesson
+	PutAway bool // it has just left junk with nearly all the rest, which may or may not be a rescue
 }
 
 // An Act is what is done with a sighting.
@@ -80,8 +84,8 @@ type look struct {
 // are no longer to be presumed ham: those that chaff had doubted and, if the user
 // keeps little, all that it judged.
 func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
-	j.noteRefiled(seen)
 	j.locate(seen)
+	j.noteRefiled(seen)
 	l := look{Policy: p, messages: make(map[tokenize.Identity]Side, len(seen))}
 	l.disputed = map[tokenize.Identity]string{}
 	for _, s := range seen {
@@ -115,7 +119,9 @@ func (j *Journal) noteRefiled(seen []*Sighting) {
 	for _, s := range seen {
 		switch was := j.last.find(s.Key).side; {
 		case was|s.Lies == Kept|Junked:
-			s.Side, s.Moved, s.Shelved = Nowhere, false, s.Lies == Kept
+			s.Side, s.Moved, s.Shelved = Nowhere, false, s.Lies == Kept && !s.Inbox
+		case s.Shelved && s.Lies == Kept && s.Inbox: // it is rescued after all
+			s.Side, s.Shelved = Junked, false
 		case s.Side == Junked && s.Lies == Kept && !s.Inbox:
 			left = append(left, s)
 			junked++
@@ -123,11 +129,49 @@ func (j *Journal) noteRefiled(seen []*Sighting) {
 			junked++
 		}
 	}
-	if len(left) >= minShelved && 100*len(left) >= shelvedShare*junked {
-		for _, s := range left {
-			s.Side, s.Moved, s.Shelved = Nowhere, false, true
+	isNearlyAll := func(of int) bool { return 100*len(left) >= shelvedShare*of }
+	if len(left) < minShelved || !isNearlyAll(junked) {
+		return
+	}
+	// Whoever files some junk among wanted mail and deletes the rest has picked it out.
+	// Filing it all there shows nothing, since that is also how people clear a folder.
+	var wanted map[string]bool
+	if !isNearlyAll(junked + j.deletedFromAmong(left)) {
+		wanted = j.placesOfWantedMail(seen)
+	}
+	for _, s := range left {
+		if !wanted[s.Place] {
+			s.Side, s.Moved, s.Shelved, s.PutAway = Nowhere, false, true, true
 		}
 	}
+}
+
+// deletedFromAmong counts the junk that has gone since the last look, and that cannot have
+// merely expired, since it is newer than some that has left for other folders.
+func (j *Journal) deletedFromAmong(left []*Sighting) (n int) {
+	oldest := slices.MinFunc(left, func(a, b *Sighting) int { return cmp.Compare(a.Arrived, b.Arrived) }).Arrived
+	for _, l := range j.last.links {
+		if l.side == Junked && l.entry.sides == Nowhere && l.entry.Arrived > oldest {
+			n++
+		}
+	}
+	return n
+}
+
+// placesOfWantedMail returns the folders that held ham at the last look, and no junk that was put away.
+func (j *Journal) placesOfWantedMail(seen []*Sighting) map[string]bool {
+	wanted := map[string]bool{}
+	for _, s := range seen {
+		if s.Memory.Label == classifier.Ham && j.last.find(s.Key).side == Kept {
+			wanted[s.Place] = true
+		}
+	}
+	for _, s := range seen {
+		if s.Shelved {
+			delete(wanted, s.Place)
+		}
+	}
+	return wanted
 }
 
 // locate notes in each entry where a look has found it.
@@ -203,7 +247,7 @@ func (l *look) doubt(s *Sighting) string {
 		return "it lies both in the junk folder and outside it"
 	case s.Told || s.IsChosen():
 	case kept && s.Shelved && !s.Inbox:
-		return "it lay in a junk folder, and was not rescued; to learn it, name its folder with Source{Label: spam} or Source{Label: ham}"
+		return "it lay in a junk folder, and was not rescued; if it is wanted, move it to the inbox"
 	case kept && s.Unread && l.UnreadReason(s.Doubted(), arrived) != "":
 		return l.UnreadReason(s.Doubted(), arrived)
 	case kept && s.Acted && s.Said == Spam && l.leavesSpam():
