@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
@@ -32,7 +33,9 @@ func (s *sighting) awaitsVerdict() bool {
 }
 
 // countUnseen finds, by the gaps in its UIDs, how many messages have passed through the
-// junk folder. Each may have been rescued, and nothing tells it from new mail in the inbox.
+// junk folder. Each may have been rescued, and nothing tells it from new mail in the inbox:
+// a move keeps a message's date, the UIDs of two folders have no common order, and what has
+// come to the trash may have come from the inbox.
 func (v *survey) countUnseen(junk Listing) {
 	if !v.filters {
 		return
@@ -59,7 +62,7 @@ func (b *Batch) filter(v *survey, m *classifier.Model) error {
 	}
 	judge := readyOrNil(m)
 	for _, s := range v.seen {
-		if s.isDue && judge != nil && !copied[s.Entry] && v.unseen <= 0 {
+		if s.isDue && judge != nil && !copied[s.Entry] {
 			if err := b.judge(s, judge); err != nil {
 				return err
 			}
@@ -84,10 +87,18 @@ func (b *Batch) judge(s *sighting, m *classifier.Model) error {
 		return err
 	}
 	j, err := spam.Judge(m, classifier.Document{Digest: digest})
-	s.record(j)
-	s.Acted = true
-	if j.IsSpam() {
-		s.Filing = s.Key
+	switch {
+	case err != nil:
+		return err
+	case s.survey.unseen <= 0:
+		s.record(j)
+		s.Acted = true
+		if j.IsSpam() {
+			s.Filing = s.Key
+		}
+	case j.IsSpam():
+		b.warn(fmt.Sprintf("%s looks like spam, but stays in the inbox: a message has left the junk folder before chaff saw it there, "+
+			"and you may have rescued this one; if it is spam, move it to the junk folder", s.Source))
 	}
-	return err
+	return nil
 }

@@ -285,6 +285,21 @@ func TestMailThatTheUserBringsToTheInboxStays(t *testing.T) {
 	}
 }
 
+func TestSpamThatMayHaveBeenRescuedStaysAndIsPointedOut(t *testing.T) {
+	c := newScene(t, dovecot(t, ""), "Junk")
+	c.once()
+	fresh, rescued := c.arrives(inbox, spam), c.arrives("Junk", spam)
+	c.arrives(inbox, ham)
+	c.drags(rescued, "Junk", inbox)
+	c.once()
+	c.once()
+	c.wantIn(inbox, fresh)
+	c.wantIn(inbox, rescued)
+	if !c.told("UID=41 looks like spam, but stays") || !c.told("UID=43 looks like spam, but stays") || c.told("UID=42") {
+		t.Errorf("the watcher told %q", c.lines)
+	}
+}
+
 func TestAWatcherSaysThatJunkWhichWasPutAwayIsStillSpam(t *testing.T) {
 	c := newScene(t, dovecot(t, ""), "Junk")
 	testkit.Check(t, c.Create("Shops", nil).Wait())
