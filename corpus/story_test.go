@@ -222,6 +222,18 @@ func TestUnreadSpamInTheInboxIsNotHamOnTheFirstRun(t *testing.T) {
 	}
 }
 
+func TestTheInboxMayHoldMoreUnreadSpamThanTheJunkFolder(t *testing.T) {
+	h := emptyHome(t)
+	for _, l := range h.pileUp(inbox, ham, 60) {
+		l.isRead(h)
+	}
+	old := h.pileUp(inbox, spam, 200)
+	h.pileUp(junk, spam, 30)
+	h.now = h.now.AddDate(0, 1, 0)
+	h.night()
+	h.holdsAll(old, "nothing")
+}
+
 func TestNewslettersThatAreNeverOpenedAreHamOnTheFirstRun(t *testing.T) {
 	h := emptyHome(t)
 	var issues []*letter

@@ -15,18 +15,21 @@ import (
 //
 // They cannot be made from read mail alone: many people read little, and the newsletters
 // that they never open are the ham that a model needs most. So the unread mail is cut in
-// halves, and each half counts as ham in the judge of the other. A newsletter is then
-// cleared by its other issues, and spam is outweighed by its like in the junk folder.
+// halves, and some of each counts as ham in the judge of the other.
 //
-// A first round clears what is plainly ham. A second looks closer at the rest, and
-// suspects what is more like spam than ham.
+// A first round clears what is plainly ham, and uses unread mail only if too little is read.
+// A second suspects those of the rest that are more like spam than ham, to a judge that has
+// also taken a few of them for ham. A newsletter is then cleared by its other issues, while
+// spam is outweighed by its like in the junk folder.
 
+// The last three were chosen on accounts made of the SpamAssassin corpus, with 5 to 90% of
+// the spam and 10 to 100% of the ham unread in the inbox.
 const (
 	minJunk = 10 // no judge gives verdicts with less
 
-	// closerJunk is how much junk the second round learns. With less, more ham is
-	// suspected in accounts made of the SpamAssassin corpus.
-	closerJunk = 600
+	minHam             = 30  // for the first round
+	closerJunk         = 600 // the most that the second learns
+	junkForEachDoubted = 8   // with less, spam clears spam; with more, newsletters are suspected
 )
 
 // halves are sightings, parted so that the copies of a message are together.
@@ -44,15 +47,16 @@ func (b *Batch) suspectUnread(v *survey) error {
 		return err
 	}
 	cleared, doubted, err := b.crossJudge(unread, func(other int) []*sighting {
-		return slices.Concat(someJunk, wanted, spread(unread[other], judgeSize))
+		lacking := max(len(someJunk), minHam) - len(wanted)
+		return slices.Concat(someJunk, wanted, spread(unread[other], max(lacking, 0)))
 	}, func(r classifier.Result) bool { return r.Verdict() != classifier.Ham })
 	if err != nil {
 		return err
 	}
 	_, suspected, err := b.crossJudge(doubted, func(other int) []*sighting {
-		// The same share is taken of the doubted as of the junk, or their spam would outweigh it.
-		share := len(doubted[other]) * len(moreJunk) / len(junk)
-		return slices.Concat(moreJunk, wanted, spread(cleared[other], judgeSize), spread(doubted[other], min(share, closerJunk)))
+		// No greater share is taken of the doubted than of the junk.
+		n := min(len(doubted[other])*len(moreJunk)/len(junk), len(moreJunk)/junkForEachDoubted)
+		return slices.Concat(moreJunk, wanted, spread(cleared[other], judgeSize), spread(doubted[other], n))
 	}, func(r classifier.Result) bool { return r.Label == classifier.Spam })
 	for _, s := range slices.Concat(suspected[0], suspected[1]) {
 		s.Suspected = true
