@@ -7,11 +7,10 @@ import (
 	"unicode/utf8"
 )
 
-// Most of a message is ASCII words that yield only themselves and their chunks.
-// Found one after another, each would wait for the end of the one before, and the
-// processor would guess wrong about what follows every other one. So this file
-// sorts 64 bytes at a time into masks, a bit for each byte, and reads the edges of
-// words and chunks off those. It leaves any chunk that may need more to words.go.
+// Most text is short chunks of ASCII. Found one after another, each word would wait
+// for the end of the one before, and what follows it cannot be predicted. So this
+// file sorts 64 bytes at a time into masks, a bit for each byte, and reads the edges
+// of words and chunks off those. It leaves any chunk that may need more to words.go.
 
 const (
 	blockSize = 64
@@ -20,8 +19,10 @@ const (
 
 // A block is a stretch of text, and the masks of its bytes.
 type block struct {
-	text                 *[blockRoom]byte
-	word, space, unusual uint64 // letters and digits; what parts chunks; what makes a chunk differ from its word
+	text    *[blockRoom]byte
+	word    uint64 // letters and digits
+	space   uint64 // white space, and the quoting marks that start a chunk
+	unusual uint64 // capitals and punctuation, by which a chunk differs from its word
 }
 
 // A byteKinds has for each byte a 1 in some of four fields of 16 bits, so that
@@ -121,7 +122,7 @@ func below(mask uint64) uint64 { return mask&-mask - 1 }
 func (t *Tokenizer) addBlock(b *block, part uint64) {
 	word := b.word & part
 	starts, ends := word&^(word<<1), word<<1&^word
-	chunkEnds := (^b.space + b.unusual) & b.space & part
+	chunkEnds := (^b.space + b.unusual) & b.space & part // of those that are unusual
 	if t.phrases > 0 {
 		t.addPhrases(b, starts, chunkEnds, part&^word&^b.space)
 		return

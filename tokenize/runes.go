@@ -188,9 +188,8 @@ func (c *runeCache) fill(info *runeInfo, r rune) *runeInfo {
 		return info
 	}
 	info = &c.alike
-	info.spelling.bytes = [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
-	info.fold.bytes = [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
-	info.spelling.size, info.fold.size, info.quirks, info.class = 3, 3, 0, letter
+	own := [...]byte{0xe0 | byte(r>>12), 0x80 | byte(r>>6)&0x3f, 0x80 | byte(r)&0x3f, 0}
+	info.spelling, info.fold, info.quirks, info.class = encoded{own, 3}, encoded{own, 3}, 0, letter
 	if han && !c.textbook {
 		info.quirks, info.class = unlike, ideograph
 	}

@@ -6,12 +6,15 @@ import (
 	"math/bits"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/chaff/chaff/internal/mail/swar"
 )
 
 // Text is read as chunks, which white space separates, and a chunk as words,
 // which are runs of letters and digits. This file reads ASCII, eight bytes at
 // a time, hashing each word while it looks for the word's end. A chunk that
-// turns out to hold any other byte is read again by runes.go.
+// turns out to hold any other byte is read again by runes.go. Where it can,
+// block.go takes the chunks first, many at once.
 
 const (
 	maxWord  = 40 // letters; all longer words are one feature
@@ -19,8 +22,8 @@ const (
 )
 
 const (
-	ones  = 0x0101010101010101
-	highs = 0x80 * ones
+	ones  = swar.Ones
+	highs = swar.Highs
 	cases = 0x20 * ones // set in lower-case letters, and in digits
 )
 

@@ -57,6 +57,17 @@ func TestWords(t *testing.T) {
 	}
 }
 
+func TestARepeatedDeclarationMeansTheSame(t *testing.T) {
+	var r Reader
+	for range 3 { // the first page has no cache to speak of
+		page := read(&r, `<style>p:after{content:"more";}</style><p style="font-family:'a;display:none;'">one`+
+			`<p style="color:#fff;color:#000;">two<p style="color:#fff!important;color:#000;">three`)
+		if words(page.Text) != "one two" || words(page.Doubtful) != "three more" {
+			t.Errorf("got %q, doubtful %q", page.Text, page.Doubtful)
+		}
+	}
+}
+
 func TestLinks(t *testing.T) {
 	page := read(new(Reader), `<A/HREF = 'x y' b>go <b>on</b></a><p hidden><a href=unseen>x</a></p><a href=empty> </a>`+
 		`<div style="font-size:0"><a href=around><img src=picture alt=Sale></a></div><a href=white style="color:#fff">x</a><i href=unused>`)

@@ -131,7 +131,7 @@ type tag struct {
 	selector uint64 // its key in a stylesheet
 	kind     elementKind
 
-	values  [otherAttribute + 1][]byte // see value
+	values  [otherAttribute + 1][]byte // stale unless present; the last takes all others
 	present uint32                     // a bit for each of those
 	names   [][]byte                   // of all attributes, as written
 
@@ -206,7 +206,8 @@ func (t *tag) scan(b []byte, known *lexicon) (rest []byte) {
 func (t *tag) scanAttribute(b []byte, start int, known *lexicon) int {
 	x := swar.Load(b, start)
 	i := nameEnd(b, start+max(1, letters(x)), endsAttribute)
-	name, a := b[start:i], otherAttribute
+	name := b[start:i]
+	var a attribute
 	if len(name) <= maxShort {
 		a = known.find(x, len(name)).attribute
 	} else {

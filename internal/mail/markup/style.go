@@ -43,11 +43,11 @@ type effect struct {
 	size     uint8    // of text
 	count    uint8    // of settings
 	traits   traits
-	settings [2]setting
+	settings [2]setting // no property makes more
 }
 
 // An effectCache holds the latest declarations. There are few ways to write
-// "font-size:14px", so nine in ten of those in mail are found here.
+// "font-size:14px", so most of those in mail are found here.
 type effectCache []effect
 
 // cachedEffects fill 256 KiB. Half as many cost today's mail 2% more time.

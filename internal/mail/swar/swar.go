@@ -1,6 +1,6 @@
 // Package swar looks at eight bytes at once, as the lanes of a uint64 with the
-// first byte lowest. Over the short distances between the marks in mail, that
-// beats both a loop over the bytes and a call of bytes.IndexByte.
+// first byte lowest. Over a short name, that spares the branch that would end a
+// loop over its bytes, which cannot be predicted.
 //
 // A test gives a mask, which has the high bit set in each byte that passes.
 package swar
@@ -27,24 +27,21 @@ func Load(b []byte, i int) (x uint64) {
 	return x
 }
 
-// Zero tests for zeros. Only the first byte of the mask is sure to be one.
-func Zero(x uint64) (mask uint64) { return (x - Ones) &^ x & Highs }
+// zero tests for zeros. Only the first byte of the mask is sure to be one.
+func zero(x uint64) (mask uint64) { return (x - Ones) &^ x & Highs }
 
 // Equal tests for c. Only the first byte of the mask is sure to be it.
-func Equal(x uint64, c byte) (mask uint64) { return Zero(x ^ uint64(c)*Ones) }
+func Equal(x uint64, c byte) (mask uint64) { return zero(x ^ uint64(c)*Ones) }
 
 // First returns the offset of a mask's first byte, or 8 if it is empty.
 func First(mask uint64) int { return bits.TrailingZeros64(mask) >> 3 }
-
-// Before returns the bytes of x before a mask's first, and zeros for the rest.
-func Before(x, mask uint64) uint64 { return x & ((mask&-mask)>>7 - 1) }
 
 // IndexPair returns the offset of the first c in b that d follows, or -1. It is
 // for bytes that are each common, where bytes.Index would stop at every c.
 func IndexPair(b []byte, c, d byte) int {
 	cs, ds := uint64(c)*Ones, uint64(d)*Ones
 	pairs := func(b []byte) uint64 {
-		return Zero((binary.LittleEndian.Uint64(b) ^ cs) | (binary.LittleEndian.Uint64(b[1:]) ^ ds))
+		return zero((binary.LittleEndian.Uint64(b) ^ cs) | (binary.LittleEndian.Uint64(b[1:]) ^ ds))
 	}
 	i := 0
 	for ; i < len(b)-32; i += 32 {
