@@ -61,7 +61,7 @@ func (t *Tokenizer) readHeader(h *mail.Header) {
 
 // A fieldCache remembers what was found out about the names of fields. Each slot
 // has two, since usual names that shared one would drive each other out.
-type fieldCache [128][2]fieldInfo
+type fieldCache [64][2]fieldInfo
 
 type fieldInfo struct {
 	key             uint64 // the hash of the name as written
@@ -71,7 +71,7 @@ type fieldInfo struct {
 }
 
 func (c *fieldCache) of(key uint64, written []byte) *fieldInfo {
-	pair := &c[key>>57]
+	pair := &c[key>>58]
 	if pair[1].key == key && pair[1].size > 0 {
 		return &pair[1]
 	}
