@@ -125,6 +125,17 @@ func TestALargeBatchSpillsWithTheSameResult(t *testing.T) {
 	if spill.Size() == 0 || scores(held) != scores(spilled) {
 		t.Errorf("spilled %d bytes; scores\n%s\n%s", spill.Size(), scores(held), scores(spilled))
 	}
+
+	// One new document among them is as slight a change to a large model as if it came alone.
+	large := some(500, ham, spam)
+	train(held, large...)
+	train(spilled, large...)
+	testkit.Check(t, errors.Join(a.Add(ham, message(ham, 1000)), b.Add(ham, message(ham, 1000))))
+	testkit.Must(held.Train(a))
+	testkit.Must(spilled.Train(b))
+	if testkit.Check(t, spilled.Check()); spilled.Info().Pending != 1 || scores(held) != scores(spilled) {
+		t.Errorf("%d changes wait; scores\n%s\n%s", spilled.Info().Pending, scores(held), scores(spilled))
+	}
 }
 
 func TestABatchMovesADocument(t *testing.T) {

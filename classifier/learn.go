@@ -138,7 +138,7 @@ func (l *learner) correct(next *member, report *Report) error {
 	case !found || len(own.Classes) < len(l.Classes) || !known && l.dueForRefit(class, old) || len(e.removed) > 0,
 		(!known || updated) && !own.CanSubtract(old):
 		e.put(next, old)
-		e.brief = l.hasSmallClasses() && !l.hasGrownWhole()
+		e.brief = l.mayBeBrief()
 		return l.refit(e, report)
 	case known && !updated:
 		l.model.Alter(func() { report.Reinforced = l.repeat(old, next.Missed) })

@@ -41,7 +41,7 @@ func (l *learner) isSlight(e edit) bool {
 	added := make([]int, len(own.Classes))
 	for _, m := range e.added {
 		class, found := own.Classes.Find(m.label)
-		if !found || m.spillSize > 0 {
+		if !found {
 			return false
 		}
 		added[class]++
@@ -66,6 +66,13 @@ func (l *learner) canSubtract(e edit) bool {
 
 // applyEach makes an edit one document at a time, in order of identity.
 func (l *learner) applyEach(e edit, report *Report) error {
+	spilled := spillReader{spill: e.spill}
+	for _, m := range e.added {
+		m.Packed, m.spillSize = slices.Clone(spilled.packed(m)), 0
+	}
+	if spilled.err != nil {
+		return spilled.err
+	}
 	l.subtract(e)
 	slices.SortFunc(e.added, func(a, b *member) int { return store.CompareIdentities(a.Identity, b.Identity) })
 	for _, m := range e.added {
@@ -86,7 +93,7 @@ func (l *learner) subtract(e edit) {
 // Among many small classes of text, one would grow by a tenth at nearly every correction.
 // There the whole model has to. But a class that corrections alone make many times larger
 // takes the others' documents, so a brief refit follows such a spurt.
-const spurtFactor, minSpurt = 4, 15
+const spurtFactor, minSpurt = 8, 15
 
 // dueForRefit reports whether one more document of a class calls for a refit, or
 // moving it from old empties another.
@@ -100,6 +107,12 @@ func (l *learner) dueForRefit(class int, old *store.Record) bool {
 }
 
 func (l *learner) hasSmallClasses() bool { return l.isText() && len(l.Classes) > 2 }
+
+// mayBeBrief reports whether the refit for a correction may be brief. Once half of the
+// documents have come since a whole one, it is time for another.
+func (l *learner) mayBeBrief() bool {
+	return l.hasSmallClasses() && !l.hasGrownWhole() && 2*l.own.Pending < l.own.Classes.Documents()
+}
 
 // hasGrownWhole reports whether one more document makes the model grow by refitGrowth.
 func (l *learner) hasGrownWhole() bool {

@@ -79,8 +79,8 @@ func TestCorrectionsSortedByClassGiveEachItsPlaceByABriefRefit(t *testing.T) {
 			t.Fatalf("a new document of %s is taken for %s", d.label, got)
 		}
 	}
-	if pending := m.Info().Pending; pending <= 15 {
-		t.Errorf("only %d changes wait, so the last class had a whole refit", pending)
+	if pending := m.Info().Pending; pending == 0 || pending > len(docs)/2 {
+		t.Errorf("%d changes wait for a whole refit", pending)
 	}
 }
 

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,7 +53,7 @@ func list(path string) (listing, error) {
 func readFolder(path string) ([]fs.DirEntry, error) {
 	folder, err := os.Open(path + string(filepath.Separator) + ".") // which refuses a pipe
 	if err != nil {
-		return nil, err
+		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.Unwrap(err)}
 	}
 	defer func() { _ = folder.Close() }() // nothing was written
 	return folder.ReadDir(-1)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chaff/chaff/classifier"
@@ -92,5 +93,34 @@ func TestDamageToACheckpointIsFound(t *testing.T) {
 			t.Fatalf("byte %d of %d: got %q", at, len(data), got)
 		}
 		data[at] ^= 1
+	}
+}
+
+// The counts of this model are just short of those at which its table's directory
+// doubles, and its log holds changes to enough of them to pass that.
+func TestFoldingTheLogKeepsAFileWithinItsCap(t *testing.T) {
+	const documents, maxSize = 2379, 5_400_000
+	wordy := func(n int) classifier.Document {
+		random, data := rand.New(rand.NewPCG(uint64(n), 9)), fmt.Appendf(nil, "From: s%d@example.org\n\n", n)
+		for range 150 {
+			data = fmt.Appendf(data, "g%d ", random.IntN(1+random.IntN(200_000)))
+		}
+		return classifier.Document{Data: data}
+	}
+	file := testkit.Must(models.OpenOrNew(filepath.Join(t.TempDir(), "model.chaff"), classifier.Settings{MaxSize: maxSize}))
+	defer func() { testkit.Check(t, file.Close()) }()
+	testkit.Check(t, file.Update(func(m *classifier.Model) error {
+		batch := m.NewBatch()
+		for n := range documents {
+			testkit.Check(t, batch.Add(classes[n%2], wordy(n)))
+		}
+		_, err := m.Train(batch)
+		return err
+	}))
+	for n := range 150 {
+		testkit.Must(file.Learn(classes[n%2], wordy(documents+n)))
+		if size := testkit.Must(file.Info()).Size; size > maxSize {
+			t.Fatalf("after %d corrections it has %d bytes", n+1, size)
+		}
 	}
 }

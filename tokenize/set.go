@@ -3,6 +3,8 @@ package tokenize
 import (
 	"math/bits"
 	"math/rand/v2"
+
+	"github.com/chaff/chaff/internal/machine"
 )
 
 // A featureSet is a hash table of the features that a zone is known to have.
@@ -18,10 +20,11 @@ const oneRound = 1 << FeatureBits
 // reset empties the set, and makes room for n features.
 func (s *featureSet) reset(n int) {
 	const minSlots = 1 << 11 // in which a short text has few collisions, and stays in the cache
-	s.shift = bits.LeadingZeros64(uint64(max(4*n, minSlots-1)))
+	const roomy = 1 << 13    // slots, past which the cache matters more, and most features are repeats
+	s.shift = bits.LeadingZeros64(uint64(max(min(4*n, roomy-1), n+n/2, minSlots-1)))
 	s.round += oneRound
 	if size := 1 << (64 - s.shift); size > cap(s.slots) || s.round == 0 {
-		s.slots, s.round, s.salt = make([]uint64, size), oneRound, rand.Uint64()|1
+		s.slots, s.round, s.salt = machine.HashTable[uint64](size), oneRound, rand.Uint64()|1
 	} else {
 		s.slots = s.slots[:size]
 	}

@@ -17,3 +17,14 @@ func Table[T comparable](n int) []T {
 	adviseLarge(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), n*each/largePage*largePage))
 	return s
 }
+
+// HashTable is Table for slots that are read before they are written. Reading a fresh
+// page first would take two faults, and interrupt the other cores, so it writes to each.
+func HashTable[T comparable](n int) []T {
+	const smallPage = 4 << 10
+	s := Table[T](n)
+	for i := 0; i < n; i += smallPage / int(unsafe.Sizeof(s[0])) {
+		s[i] = *new(T)
+	}
+	return s
+}

@@ -6,13 +6,14 @@ import (
 	"github.com/chaff/chaff/internal/machine"
 )
 
-// buildTable returns the table of the sum of some matrices, by a counting sort.
-func buildTable(columns int, parts ...matrix) table {
-	cells := 0
+// buildTable returns the table of the sum of some matrices, by a counting sort. It is
+// shaped for so many cells, or for all of theirs if those are fewer.
+func buildTable(columns, cells int, parts ...matrix) table {
+	all := 0
 	for _, part := range parts {
-		cells += part.Cells()
+		all += part.Cells()
 	}
-	t := shapeFor(columns, cells)
+	t := shapeFor(columns, min(cells, all))
 	restBits, entriesAt, keyShift := t.restBits(), t.entriesAt(), uint(32+t.columnBits)&63
 	next := machine.Table[uint32](1<<t.bucketBits + 1)
 	for _, part := range parts {

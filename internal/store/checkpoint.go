@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -22,7 +23,7 @@ func (s *State) checkpointed() image {
 		return &Record{Identity: ids[i]} // see isRemoval
 	}
 	return image{
-		table:  buildTable(s.Width(), s.matrices()[1:]...),
+		table:  buildTable(s.Width(), math.MaxInt, s.matrices()[1:]...),
 		ledger: buildLedger(len(ids), 0, record, sortedNotes(s.changedNotes()), nil),
 	}
 }

@@ -45,10 +45,10 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 			}
 			return m.clone()
 		}
-		table := buildTable(columns, change())
+		first := change()
+		table := buildTable(columns, first.Cells(), first)
 		table.data = sealed(table.data.All(), table.data.Sums())
 		changes := change()
-		sum := buildTable(columns, &table, changes)
 
 		var cells []Cell
 		for position, f := range features {
@@ -59,6 +59,7 @@ func TestMatricesAgreeWithAPlainMap(t *testing.T) {
 			}
 		}
 		slices.Sort(cells)
+		sum := buildTable(columns, len(cells), &table, changes)
 		if got := Merge(nil, table.Gather(nil, features), changes.Gather(nil, features)); !slices.Equal(got, cells) {
 			t.Fatalf("layers give %x, want %x", got, cells)
 		}

@@ -167,6 +167,7 @@ func (m *Model) Appendix() (record []byte, err error) {
 	if s.image != saved.image || !saved.appendable {
 		return nil, nil
 	}
+	s.checkpoint.verify() // so that no change is acknowledged on top of a damaged one
 	c := newEncoder()
 	passPayload(c, &m.Status, new(s.log[saved.changes:]))
 	payload := c.passed()

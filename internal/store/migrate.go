@@ -11,7 +11,7 @@ import (
 
 // migrate fills in what a head of format 1 leaves unsaid.
 func (h *Head) migrate() {
-	h.Reading = 1
+	h.Reading, h.Pending = 1, int(min(h.Sequence-h.Refitted, math.MaxInt32))
 	if h.Dropped > 0 {
 		h.FairFrom = math.MaxUint32 + 1 // its cap picked among all its documents
 	}

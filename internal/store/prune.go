@@ -31,7 +31,7 @@ func (s *State) Prune(cores, rows int, keep func(core int, f Feature, row []Cell
 			kept.put(f, cells) // in a shard that is this core's alone
 		}
 	})
-	s.image, s.changes = &image{table: buildTable(s.Width())}, kept
+	s.image, s.changes = &image{table: buildTable(s.Width(), 0)}, kept
 	s.Pruned, s.Extent.Cells = true, kept.Cells()
 }
 

@@ -103,7 +103,7 @@ func (s *shard) resize(extra int) {
 		live += nonzero(uint64(s.size(&old[i])))
 	}
 	size := bits.Len(uint(live+extra) * 3 / 2)
-	s.slots, s.used, s.shift = machine.Table[slot](1<<size), live, s.bits-uint(size)
+	s.slots, s.used, s.shift = machine.HashTable[slot](1<<size), live, s.bits-uint(size)
 	for _, at := range old[:live] {
 		*s.find(at.key &^ occupied) = at
 	}

@@ -48,7 +48,7 @@ func NewState(settings Settings, method Method, classes []string, features int) 
 	for zone := range s.Columns {
 		s.Columns[zone] = make([]Column, s.Width())
 	}
-	s.image = &image{table: buildTable(s.Width())}
+	s.image = &image{table: buildTable(s.Width(), 0)}
 	if features > 0 {
 		s.changes = newCountMap(s.Width(), features)
 	}
@@ -80,7 +80,7 @@ func (s *State) wholeTable() table {
 	if s.changes == nil && s.checkpoint.table.Cells() == 0 {
 		return s.image.table
 	}
-	return buildTable(s.Width(), s.matrices()...)
+	return buildTable(s.Width(), s.Extent.Cells, s.matrices()...)
 }
 
 // A Gatherer looks up counts, and keeps its buffers from one call to the next.
