@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -167,8 +166,6 @@ func verdictLine(source string, r classifier.Result, top []classifier.Candidate)
 	}
 	return []byte(strings.Join(fields, "\t") + "\n")
 }
-
-func probabilityText(p float64) string { return strconv.FormatFloat(p, 'f', 4, 64) }
 
 // sourcedLine returns a result as a line of JSON that names its document.
 func sourcedLine[R classifier.Result | classifier.Explanation](source string, result R, top ...classifier.Candidate) ([]byte, error) {

@@ -1,20 +1,17 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/eval"
 )
@@ -78,22 +75,6 @@ func (e *evaluation) check() error {
 	}
 	inputs := slices.Concat(e.list, e.test.list)
 	return cmp.Or(checkOutput(e.scores, e.user.model, inputs...), checkOutput(e.report, e.user.model, inputs...))
-}
-
-// checkOutput refuses to overwrite the user's model or a source.
-func checkOutput(path, model string, inputs ...corpus.Source) error {
-	if path == "" || path == "-" {
-		return nil
-	}
-	model, _, _ = program.ModelPath(model) // a user with no home has no model there
-	if target, err := os.Stat(path); err == nil {
-		for _, source := range append(inputs, corpus.Source{Path: model}) {
-			if info, err := os.Stat(source.Path); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
-				return fmt.Errorf("%s is your model or one of the sources: choose another file to write", path)
-			}
-		}
-	}
-	return checkFolder(path)
 }
 
 func (e *evaluation) run() error {
@@ -198,21 +179,4 @@ func writeScores(w io.Writer, scores []eval.Score) error {
 		}
 	}
 	return nil
-}
-
-// writeOutput fills the file at path, if there is a path. A new one is readable
-// by its owner alone, since it tells of their documents.
-func writeOutput(path string, write func(io.Writer) error) error {
-	switch path {
-	case "":
-		return nil
-	case "-":
-		return buffered(func(out *bufio.Writer) error { return write(out) })
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return fmt.Errorf("%w: choose another path", err)
-	}
-	out := bufio.NewWriter(file)
-	return cmp.Or(write(out), out.Flush(), file.Close())
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -118,13 +117,4 @@ func explanationLines(source string, e classifier.Explanation) []string {
 	row(e.PriorLogOdds, "the prior")
 	row(e.LogOdds(), "in all")
 	return lines
-}
-
-// oddsText writes odds of any size, given their log, to three figures.
-func oddsText(logOdds float64) string {
-	if math.Abs(logOdds) < 6.9 {
-		return strconv.FormatFloat(math.Exp(logOdds), 'g', 3, 64)
-	}
-	exponent := math.Floor(logOdds / math.Ln10)
-	return fmt.Sprintf("%.2fe%+.0f", math.Exp(logOdds-exponent*math.Ln10), exponent)
 }

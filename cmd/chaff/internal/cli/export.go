@@ -61,7 +61,3 @@ func export(m *classifier.Model, output string, maxSize int64) error {
 	}
 	return err
 }
-
-func outputFlag(to *string, usage string) cli.Flag {
-	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: usage, Destination: to, TakesFile: true}
-}

@@ -124,14 +124,3 @@ func infoLines(info models.Info) (lines []string) {
 func textColumns(info models.Info) []string {
 	return strings.FieldsFunc(info.Settings.TextColumns, func(r rune) bool { return r == '\t' })
 }
-
-func sizeText(bytes int64) string {
-	switch n := float64(bytes); {
-	case n >= 999.5e6:
-		return fmt.Sprintf("%.3g GB", n/1e9)
-	case n >= 999.5e3:
-		return fmt.Sprintf("%.3g MB", n/1e6)
-	default:
-		return fmt.Sprintf("%.3g kB", n/1e3)
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -51,16 +50,4 @@ func (s *measureFlags) withDocuments(list []corpus.Source, use func(iter.Seq2[co
 		fmt.Fprintln(os.Stderr, line)
 	}
 	return err
-}
-
-// checkFolder refuses a path that cannot be a file, before the long work that
-// would fill it.
-func checkFolder(path string) error {
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return fmt.Errorf("cannot write %s, since %s is not a folder: create it, or choose another path", path, filepath.Dir(path))
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder: name a file to write", path)
-	}
-	return nil
 }

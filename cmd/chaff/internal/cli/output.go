@@ -5,14 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/term"
 )
 
 // printable escapes whatever in text could act on a terminal or break a line
@@ -66,42 +66,43 @@ func plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
-const (
-	meterStride   = 256 // documents between looks at the clock
-	meterDelay    = time.Second
-	meterInterval = 200 * time.Millisecond
-)
+// maxListed is how many places or documents are named before the rest are counted.
+const maxListed = 40
 
-// A meter shows on a terminal's standard error how many documents have been
-// read, once the work has taken a while.
-type meter struct {
-	count  int
-	next   time.Time
-	shown  bool
-	hidden bool // it is never shown
-}
-
-func (m *meter) tick() {
-	m.count++
-	switch {
-	case m.count == meterStride:
-		m.next = time.Now().Add(meterDelay)
-	case m.count%meterStride == 0 && time.Now().After(m.next):
-		m.next = time.Now().Add(meterInterval)
-		m.show(plural(m.count, "document") + " read")
+// tally returns "12 ham, 3 spam".
+func tally(counts map[string]int) string {
+	if len(counts) == 0 {
+		return "no documents"
 	}
-}
-
-func (m *meter) show(text string) {
-	if !m.hidden && term.IsTerminal(int(os.Stderr.Fd())) {
-		fmt.Fprint(os.Stderr, text, "\r")
-		m.shown = true
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if len(parts) == maxListed {
+			parts = append(parts, fmt.Sprintf("and %d more classes", len(counts)-maxListed))
+			break
+		}
+		parts = append(parts, fmt.Sprintf("%d %s", counts[name], printable(name)))
 	}
+	return strings.Join(parts, ", ")
 }
 
-func (m *meter) clear() {
-	if m.shown {
-		fmt.Fprint(os.Stderr, "\x1b[K")
-		m.shown = false
+func probabilityText(p float64) string { return strconv.FormatFloat(p, 'f', 4, 64) }
+
+// oddsText writes odds of any size, given their log, to three figures.
+func oddsText(logOdds float64) string {
+	if math.Abs(logOdds) < 6.9 {
+		return strconv.FormatFloat(math.Exp(logOdds), 'g', 3, 64)
+	}
+	exponent := math.Floor(logOdds / math.Ln10)
+	return fmt.Sprintf("%.2fe%+.0f", math.Exp(logOdds-exponent*math.Ln10), exponent)
+}
+
+func sizeText(bytes int64) string {
+	switch n := float64(bytes); {
+	case n >= 999.5e6:
+		return fmt.Sprintf("%.3g GB", n/1e9)
+	case n >= 999.5e3:
+		return fmt.Sprintf("%.3g MB", n/1e6)
+	default:
+		return fmt.Sprintf("%.3g kB", n/1e3)
 	}
 }

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -204,9 +202,6 @@ func (t *trainer) learn() error {
 	return t.say(t.summary(report, info)...)
 }
 
-// maxListed is how many places or documents are named before the rest are counted.
-const maxListed = 40
-
 func (t *trainer) reportConflicts(conflicts []classifier.Conflict) {
 	for _, c := range conflicts[:min(len(conflicts), maxListed)] {
 		outcome := "learned as " + c.Label
@@ -271,19 +266,3 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 
 const narrowAdvice = "mail of other kinds will be unsure, and so will more spam; " +
 	"train it on wanted receipts, newsletters and notices too, with --ham"
-
-// tally returns "12 ham, 3 spam".
-func tally(counts map[string]int) string {
-	if len(counts) == 0 {
-		return "no documents"
-	}
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if len(parts) == maxListed {
-			parts = append(parts, fmt.Sprintf("and %d more classes", len(counts)-maxListed))
-			break
-		}
-		parts = append(parts, fmt.Sprintf("%d %s", counts[name], printable(name)))
-	}
-	return strings.Join(parts, ", ")
-}
