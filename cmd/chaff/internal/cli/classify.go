@@ -83,7 +83,8 @@ type verdict struct {
 
 func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 	info := m.Info()
-	if known := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}; o.base == "" && classNamed(info.Documents, o.is) == "" && store.Match(known, o.is) < 0 {
+	alwaysValid := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}
+	if o.base == "" && classNamed(info.Documents, o.is) == "" && store.Match(alwaysValid, o.is) < 0 {
 		return fmt.Errorf("--is names %q, but the model holds %s", o.is, tally(info.Documents))
 	}
 	o.top = min(o.top, classifier.MaxClasses)

@@ -6,8 +6,8 @@ import (
 	"github.com/chaff/chaff/corpus"
 )
 
-// rehearse prints the overview's lines, and then what learning would change.
-func (t *trainer) rehearse(lines []string) error {
+// printDryRun prints the overview's lines, and then what learning would change.
+func (t *trainer) printDryRun(lines []string) error {
 	const ending = "Nothing was learned: this was a dry run."
 	if t.batch.Len() == 0 {
 		return t.say(append(lines, ending)...)

@@ -86,7 +86,8 @@ func secretFrom(ctx context.Context, flag, command string) (string, error) {
 		return "", fmt.Errorf("%s failed: %w", flag, err)
 	}
 	line, _, _ := strings.Cut(string(out), "\n")
-	if line = strings.TrimSuffix(line, "\r"); line == "" {
+	line = strings.TrimSuffix(line, "\r")
+	if line == "" {
 		return "", fmt.Errorf("%s printed nothing on its first line", flag)
 	}
 	return line, nil

@@ -101,51 +101,64 @@ func (t *trainer) run() error {
 	if err != nil {
 		return err
 	}
-	file, err := t.open()
-	switch {
-	case err == nil:
-		var info models.Info
-		info, err = file.Info()
-		t.classes = info.Documents
-	case errors.Is(err, fs.ErrNotExist) && t.base == "" && t.model != "":
-		err = checkFolder(t.model)
-	case errors.Is(err, fs.ErrNotExist) && t.base == "":
-		err = nil
-	}
-	if err == nil {
-		t.batch, err = corpus.NewBatch(path, file, t.changes)
-	}
-	switch {
-	case err != nil:
-		return err
-	case len(t.list) == 0 && file != nil && t.changes != (classifier.Settings{}) && !t.dryRun:
-		return t.learn()
-	case len(t.list) == 0:
-		return errNoSources
-	}
-
-	defer t.batch.Close()
-	lines, err := t.collect()
-	switch {
-	case errors.As(err, new(exitCode)):
-		note("nothing was learned")
-	case err == nil && len(t.piped) > 0 && t.batch.Len() == 0 && !t.attached:
-		return fmt.Errorf("--%s has no path, and standard input has no message to learn: give a path, or pipe a message in", t.piped[0])
-	case err == nil && t.dryRun:
-		return t.rehearse(lines)
-	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection() && !t.marked):
-		err = t.say(lines...)
-	}
-	if err == nil && t.attached && t.batch.Len() == 0 {
-		err = errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
-	}
-	if err == nil && file == nil && !isNamed && t.batch.Len() > 0 {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
+	file, err := t.openIfAny()
 	if err != nil {
 		return err
 	}
+	if t.batch, err = corpus.NewBatch(path, file, t.changes); err != nil {
+		return err
+	}
+	defer t.batch.Close()
+	if len(t.list) == 0 {
+		if file == nil || t.changes == (classifier.Settings{}) || t.dryRun {
+			return errNoSources
+		}
+		return t.learn() // only the settings change
+	}
+
+	lines, err := t.collect()
+	if errors.As(err, new(exitCode)) {
+		note("nothing was learned")
+	}
+	isEmpty := t.batch.Len() == 0
+	switch {
+	case err != nil:
+		return err
+	case isEmpty && len(t.piped) > 0 && !t.attached:
+		return fmt.Errorf("--%s has no path, and standard input has no message to learn: give a path, or pipe a message in", t.piped[0])
+	case t.dryRun:
+		return t.printDryRun(lines)
+	case len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection() && !t.marked:
+		if err := t.say(lines...); err != nil {
+			return err
+		}
+	}
+	switch {
+	case isEmpty && t.attached:
+		return errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
+	case !isEmpty && file == nil && !isNamed:
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+	}
 	return t.learn()
+}
+
+// openIfAny opens the model and notes its classes. It returns nil if the model is
+// yet to be created.
+func (t *trainer) openIfAny() (*models.File, error) {
+	file, err := t.open()
+	switch isNew := errors.Is(err, fs.ErrNotExist) && t.base == ""; {
+	case isNew && t.model != "":
+		return nil, checkFolder(t.model)
+	case isNew:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	info, err := file.Info()
+	t.classes = info.Documents
+	return file, err
 }
 
 // say prints lines that are neither warnings nor errors.

@@ -55,21 +55,11 @@ func (w *watcher) run(c *cli.Context) (err error) {
 		return err
 	}
 	defer w.Account.Close()
-	var isNamed bool
-	switch w.Model, isNamed, err = program.ModelPath(w.model); {
-	case err != nil:
-	case isNamed:
-		err = checkFolder(w.Model)
-	case !w.DryRun:
-		err = os.MkdirAll(filepath.Dir(w.Model), 0o700)
-	}
-	if err == nil && w.base != "" {
-		w.Base, err = openExisting(w.base)
-	}
-	if err != nil {
+	if err := w.findModels(); err != nil {
 		return err
 	}
-	w.Warn, w.Tell = warnWithFlags, func(line string) {
+	w.Warn = warnWithFlags
+	w.Tell = func(line string) {
 		if !w.quiet {
 			fmt.Println(printable(line))
 		}
@@ -78,4 +68,22 @@ func (w *watcher) run(c *cli.Context) (err error) {
 		w.Tell("This is a dry run: nothing is moved, and what is learned is not kept.")
 	}
 	return w.Run(ctx)
+}
+
+// findModels gives the Watcher the path of its model, and any base.
+func (w *watcher) findModels() error {
+	path, isNamed, err := program.ModelPath(w.model)
+	switch {
+	case err != nil:
+		return err
+	case isNamed:
+		err = checkFolder(path)
+	case !w.DryRun:
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	w.Model = path
+	if err == nil && w.base != "" {
+		w.Base, err = openExisting(w.base)
+	}
+	return err
 }
