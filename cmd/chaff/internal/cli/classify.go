@@ -16,6 +16,9 @@ import (
 	"github.com/chaff/chaff/internal/store"
 )
 
+// exitNoMatch is the exit code of --is when no verdict is that class, as for grep.
+const exitNoMatch exitCode = 1
+
 type classifyOptions struct {
 	modelFlags
 	sources
@@ -85,7 +88,7 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 	info := m.Info()
 	alwaysValid := []string{"", classifier.Ham, classifier.Spam, classifier.Unsure}
 	if o.base == "" && classNamed(info.Documents, o.is) == "" && store.Match(alwaysValid, o.is) < 0 {
-		return fmt.Errorf("--is names %q, but the model holds %s", o.is, tally(info.Documents))
+		return fmt.Errorf("--is names %q, but the model holds %s", o.is, countsText(info.Documents))
 	}
 	o.top = min(o.top, classifier.MaxClasses)
 	var doubtful []verdict
@@ -95,7 +98,7 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 		return o.judge(m, doc)
 	}, func(doc corpus.Document, v verdict) error {
 		if o.options.KeepCells {
-			if err := header.admit(out, doc); err != nil {
+			if err := header.writeOrCheck(out, doc); err != nil {
 				return err
 			}
 		}
@@ -114,7 +117,7 @@ func (o *classifyOptions) run(m *classifier.Model, out *bufio.Writer) error {
 		_, _ = out.Write(v.line) // Flush reports it
 	}
 	if err == nil && o.is != "" && !matched {
-		return exitCode(1)
+		return exitNoMatch
 	}
 	return err
 }

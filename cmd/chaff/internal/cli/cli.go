@@ -46,9 +46,9 @@ var commands = [...]struct {
 	{"remove-class", removeClassCommand},
 }
 
-// App returns the command with the named subcommand or, if there is none of
+// newApp returns the command with the named subcommand or, if there is none of
 // that name, with all.
-func App(only string) *cli.App {
+func newApp(only string) *cli.App {
 	app := &cli.App{
 		Name: "chaff", HelpName: "chaff",
 		Usage:     "a naive Bayes spam filter and text classifier",
@@ -96,7 +96,7 @@ func usageError(c *cli.Context, err error, isSubcommand bool) error {
 // Main runs the command and returns its exit code.
 func Main(args []string) int {
 	name, rest := splitCommand(args[1:])
-	app := App(name)
+	app := newApp(name)
 	var err error
 	if len(app.Commands) == 1 {
 		rest, err = arrange(app.Commands[0], rest)

@@ -79,6 +79,6 @@ func printCorrections(list []correction, asJSON bool) error {
 				_, err = fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", printable(c.Label), c.Identity, printable(c.Source), printable(c.From), printable(c.Subject))
 			}
 		}
-		return err // a bufio.Writer keeps its first
+		return err // a bufio.Writer keeps its first error
 	})
 }

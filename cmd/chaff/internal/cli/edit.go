@@ -74,7 +74,7 @@ func editCommand(n int, command *cli.Command, change func(*classifier.Model, []s
 		if err != nil {
 			return err
 		}
-		return printLines("The model holds " + tally(info.Documents) + ".")
+		return printLines("The model holds " + countsText(info.Documents) + ".")
 	}
 	return command
 }

@@ -20,7 +20,7 @@ const defaultFolds = 10
 
 type evaluation struct {
 	measureFlags
-	user                      modelFlags
+	existing                  modelFlags // a model to score, in place of training any
 	online, shuffle, bySender bool
 	folds, top                int
 	test                      sources
@@ -45,7 +45,7 @@ Examples:
    chaff eval -m tickets.chaff test.csv --top 5
    chaff eval tickets.csv --method textbook`,
 		Flags: e.flags(
-			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Destination: &e.user.model, TakesFile: true, Usage: "score SOURCES with the model in `FILE`, and train none"},
+			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Destination: &e.existing.model, TakesFile: true, Usage: "score SOURCES with the model in `FILE`, and train none"},
 			countFlag("folds", "score each of `N` parts with a model trained on the others (the default, with 10)", 2, &e.folds),
 			boolFlag("by-sender", "keep all the mail of each sender in one fold, to see how mail from someone new fares", &e.bySender),
 			boolFlag("online", "classify each document and then learn it, in the order of an index or table, or by date", &e.online),
@@ -62,7 +62,7 @@ Examples:
 
 func (e *evaluation) check() error {
 	switch tested := len(e.test.list) > 0; {
-	case e.user.model != "" && (tested || e.online || e.folds > 0 || e.bySender || e.settings != classifier.Settings{}):
+	case e.existing.model != "" && (tested || e.online || e.folds > 0 || e.bySender || e.settings != classifier.Settings{}):
 		return errors.New("--model scores SOURCES with that model as it is: leave it out to train with a protocol or settings, or leave those out")
 	case e.online && e.folds > 0 || tested && (e.online || e.folds > 0):
 		return errors.New("choose one of --online, --folds and --test")
@@ -74,17 +74,17 @@ func (e *evaluation) check() error {
 		return errors.New("--scores and --report name one file: give each its own")
 	}
 	inputs := slices.Concat(e.list, e.test.list)
-	return cmp.Or(checkOutput(e.scores, e.user.model, inputs...), checkOutput(e.report, e.user.model, inputs...))
+	return cmp.Or(checkOutput(e.scores, e.existing.model, inputs...), checkOutput(e.report, e.existing.model, inputs...))
 }
 
 func (e *evaluation) run() error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	if e.user.model == "" {
+	if e.existing.model == "" {
 		return e.present(e.measure())
 	}
-	return e.user.view(func(m *classifier.Model) error {
+	return e.existing.view(func(m *classifier.Model) error {
 		e.settings = m.Settings()
 		set, err := e.readSet(e.list)
 		if err != nil {

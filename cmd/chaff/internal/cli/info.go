@@ -94,7 +94,7 @@ func infoLines(info models.Info) (lines []string) {
 	if names := textColumns(info); len(names) > 0 {
 		row("text columns", printable(strings.Join(names, ", ")))
 	}
-	row("documents", tally(info.Documents))
+	row("documents", countsText(info.Documents))
 	row("features", fmt.Sprint(info.Features))
 	size := sizeText(info.Size) + " of at most " + sizeText(s.MaxSize)
 	if info.Dropped > 0 {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/chaff/chaff/eval"
 )
 
 // printable escapes whatever in text could act on a terminal or break a line
@@ -22,7 +24,7 @@ func printable(text string) string {
 		return r < ' ' || r >= 0x7f && (r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 	}
 	plain := 0
-	for plain < len(text) && text[plain]-' ' < 0x7f-' ' {
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
 		plain++
 	}
 	if !strings.ContainsFunc(text[plain:], acts) {
@@ -48,7 +50,9 @@ func printLines(lines ...string) error {
 }
 
 // printJSON writes value to standard output as one line.
-func printJSON[T any](value T) error { return json.NewEncoder(os.Stdout).Encode(value) }
+func printJSON[T infoJSON | eval.Metrics | eval.Review | *eval.Tuning](value T) error {
+	return json.NewEncoder(os.Stdout).Encode(value)
+}
 
 // buffered calls write with a buffered standard output.
 func buffered(write func(out *bufio.Writer) error) error {
@@ -69,8 +73,8 @@ func plural(n int, noun string) string {
 // maxListed is how many places or documents are named before the rest are counted.
 const maxListed = 40
 
-// tally returns "12 ham, 3 spam".
-func tally(counts map[string]int) string {
+// countsText returns "12 ham, 3 spam".
+func countsText(counts map[string]int) string {
 	if len(counts) == 0 {
 		return "no documents"
 	}
@@ -89,13 +93,15 @@ func probabilityText(p float64) string { return strconv.FormatFloat(p, 'f', 4, 6
 
 // oddsText writes odds of any size, given their log, to three figures.
 func oddsText(logOdds float64) string {
-	if math.Abs(logOdds) < 6.9 {
+	const maxPlain = 6.9 // odds of just under 1,000
+	if math.Abs(logOdds) < maxPlain {
 		return strconv.FormatFloat(math.Exp(logOdds), 'g', 3, 64)
 	}
 	exponent := math.Floor(logOdds / math.Ln10)
 	return fmt.Sprintf("%.2fe%+.0f", math.Exp(logOdds-exponent*math.Ln10), exponent)
 }
 
+// sizeText writes a size to three figures, in a unit in which it rounds to under 1,000.
 func sizeText(bytes int64) string {
 	switch n := float64(bytes); {
 	case n >= 999.5e6:

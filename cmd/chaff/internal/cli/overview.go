@@ -87,7 +87,7 @@ func (v *overview) lines() (lines []string) {
 		}
 	}
 	if len(singles) > 0 {
-		lines = append(lines, fmt.Sprintf("%8s %s from single files", "", tally(singles)))
+		lines = append(lines, fmt.Sprintf("%8s %s from single files", "", countsText(singles)))
 	}
 	return lines
 }

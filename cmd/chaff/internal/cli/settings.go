@@ -78,7 +78,9 @@ func parseSize(text string) (int64, error) {
 	if binary {
 		base = 1024
 	}
-	n *= math.Pow(base, float64(len(unit)*(strings.Index("kmg", unit)+1)))
+	if unit != "" {
+		n *= math.Pow(base, float64(1+strings.Index("kmg", unit)))
+	}
 	return max(1, int64(min(n, math.MaxInt64/2))), nil
 }
 

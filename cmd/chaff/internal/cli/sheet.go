@@ -19,9 +19,9 @@ type sheetHeader struct {
 	top   int // how many classes are listed
 }
 
-// admit writes the header before the first document, and refuses a later one
+// writeOrCheck writes the header before the first document, and refuses a later one
 // that has other columns.
-func (s *sheetHeader) admit(out io.Writer, doc corpus.Document) error {
+func (s *sheetHeader) writeOrCheck(out io.Writer, doc corpus.Document) error {
 	names, _ := ownColumns(doc)
 	if s.names == nil {
 		s.names = names

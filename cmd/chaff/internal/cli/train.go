@@ -75,8 +75,8 @@ Examples:
 	}
 }
 
-// settleStdin applies the flags that are about standard input.
-func (t *trainer) settleStdin() error {
+// applyStdinFlags applies the flags that are about standard input.
+func (t *trainer) applyStdinFlags() error {
 	if t.marked {
 		t.options.Framing = corpus.Marked
 	}
@@ -94,7 +94,7 @@ func (t *trainer) settleStdin() error {
 }
 
 func (t *trainer) run() error {
-	if err := t.settleStdin(); err != nil {
+	if err := t.applyStdinFlags(); err != nil {
 		return err
 	}
 	path, isNamed, err := program.ModelPath(t.model)
@@ -183,7 +183,7 @@ func (t *trainer) collect() (lines []string, err error) {
 			messages, tooLarge := mail.Attached(mail.Message{Data: doc.Data, Large: doc.Large})
 			t.forwards = len(messages) > 0 || tooLarge != nil
 		}
-		if t.foreign(doc) {
+		if t.addsClassUnasked(doc) {
 			return fmt.Errorf("the model is for mail and has no class %q; give the table a model of its own with --model, or add --kind mail to learn it here", doc.Label)
 		}
 		overview.add(origin{place: doc.Place, label: doc.Label}, 1)
@@ -193,9 +193,9 @@ func (t *trainer) collect() (lines []string, err error) {
 	return overview.lines(), err
 }
 
-// foreign reports whether a row would add a class to a mail model unasked, as
+// addsClassUnasked reports whether a row would give a mail model a new class, as
 // when --model is forgotten: that would spoil the user's filter.
-func (t *trainer) foreign(doc corpus.Document) bool {
+func (t *trainer) addsClassUnasked(doc corpus.Document) bool {
 	return doc.Row && t.batch.Settings().Kind == tokenize.Mail && t.changes.Kind == "" && len(t.classes) > 0 &&
 		doc.Label != classifier.Ham && doc.Label != classifier.Spam && classNamed(t.classes, doc.Label) == ""
 }
@@ -221,7 +221,7 @@ func (t *trainer) reportConflicts(conflicts []classifier.Conflict) {
 		if c.Label == "" {
 			outcome = "left out, since that is a tie"
 		}
-		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.batch.Source(c.Index), tally(c.Labels), outcome))
+		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.batch.Source(c.Index), countsText(c.Labels), outcome))
 	}
 	if len(conflicts) > maxListed {
 		note(fmt.Sprintf("%d more were given under different labels", len(conflicts)-maxListed))
@@ -268,7 +268,7 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 		lines = append(lines, fmt.Sprintf("Forgot the %s of least use to stay within the size cap of %s (see --max-size).",
 			plural(r.Dropped, "document"), sizeText(info.Settings.MaxSize)))
 	}
-	lines = append(lines, fmt.Sprintf("The model holds %s, read as %s.", tally(info.Documents), info.Settings.Kind))
+	lines = append(lines, fmt.Sprintf("The model holds %s, read as %s.", countsText(info.Documents), info.Settings.Kind))
 	if info.NotReady != "" {
 		lines = append(lines, "Its verdicts are unsure for now: "+info.NotReady+".")
 	} else if info.NarrowHam {

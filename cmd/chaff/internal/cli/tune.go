@@ -105,5 +105,5 @@ func (t *tuner) lines(tuning *eval.Tuning) []string {
 	} else if t.hamLoss > 0 {
 		lines = append(lines, "No class is named spam, so --ham-loss did nothing.")
 	}
-	return append(lines, fmt.Sprintf("Wrote %s, which holds %s. Use it with --model.", printable(t.output), tally(tuning.Model.Info().Documents)))
+	return append(lines, fmt.Sprintf("Wrote %s, which holds %s. Use it with --model.", printable(t.output), countsText(tuning.Model.Info().Documents)))
 }
