@@ -1,9 +1,10 @@
-// Package program holds what the command and the server present alike: the
-// version, where the model is, and the JSON forms of results.
+// Package program holds what the command and the server do alike: give the version,
+// find the model, join JSON objects, and report a panic.
 package program
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -47,4 +48,12 @@ func dataFolder() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "share"), err
+}
+
+// Recover, when deferred, turns a panic into an error, so that a fault costs
+// a server one request, and makes a filter defer its message and not bounce it.
+func Recover(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("internal error, please report it: %v", fault)
+	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -40,13 +39,9 @@ In .procmailrc:
    | chaff filter`,
 		Flags: append(model.flags(), boolFlag("trial", "write and rename X-Chaff alone, to run beside another filter", &trial)),
 		Action: func(c *cli.Context) (err error) {
-			// Either would end the process with a code that bounces the mail.
+			// A closed pipe or a panic would end the process with a code that bounces the mail.
 			signal.Ignore(syscall.SIGPIPE)
-			defer func() {
-				if fault := recover(); fault != nil {
-					err = fmt.Errorf("internal error, please report it: %v", fault)
-				}
-			}()
+			defer program.Recover(&err)
 			if err := wantArgs(c, 0); err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 // How long the follower waits before it tries again.
@@ -78,7 +78,7 @@ func (f *follower) interrupt(err error) {
 
 // step looks at Redis once, and does the one thing that is called for.
 func (f *follower) step(ctx context.Context) (err error) {
-	defer server.Recover(&err)
+	defer program.Recover(&err)
 	v, err := f.redis.look(ctx, f.at.position)
 	if err != nil {
 		return err

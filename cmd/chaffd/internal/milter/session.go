@@ -10,6 +10,7 @@ import (
 
 	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 // maxRenamed bounds the bytes in the fields of one message that are to be
@@ -79,7 +80,7 @@ func (s *session) collect(p []byte, m milter.Modifier) (*milter.Response, error)
 }
 
 func (s *session) EndOfMessage(m milter.Modifier) (_ *milter.Response, err error) {
-	defer server.Recover(&err)
+	defer program.Recover(&err)
 	defer s.reset()
 	j, err := s.core.Judge(requestOf(m), s.begun().Document(), nil)
 	switch {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 // The default limits.
@@ -125,7 +126,7 @@ func blameRequest(m *classifier.Model, priors []classifier.Prior, err error) err
 // read calls use with the model that judges for r, when it is doc's turn.
 func (c *Core) read(r Request, doc classifier.Document, use func(*classifier.Model) error) (err error) {
 	defer c.reading.enter(Size(doc)).release()
-	defer Recover(&err)
+	defer program.Recover(&err)
 	return c.Store.View(r.User, use)
 }
 
@@ -136,14 +137,6 @@ func (c *Core) Health() error {
 		_, err := m.Classify(doc)
 		return err
 	})
-}
-
-// Recover, when deferred, turns a panic into an error, so that a fault costs
-// one request and not every connection.
-func Recover(err *error) {
-	if fault := recover(); fault != nil {
-		*err = fmt.Errorf("internal error, please report it: %v", fault)
-	}
 }
 
 // Failed logs and counts a request that got no result. The error must hold no

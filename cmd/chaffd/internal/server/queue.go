@@ -3,6 +3,8 @@ package server
 import (
 	"slices"
 	"sync"
+
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 // maxBatch bounds the changes that are made together.
@@ -97,6 +99,6 @@ func run(learner Learner, user string, jobs []*job) {
 }
 
 func changeSafely(learner Learner, user string, batch []Change) (results []Result, err error) {
-	defer Recover(&err)
+	defer program.Recover(&err)
 	return learner.Change(user, batch)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/classifier/spam"
 	"github.com/chaff/chaff/cmd/chaffd/internal/server"
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 const protocol = "spamd"
@@ -103,7 +104,7 @@ func (s *Server) handle(conn net.Conn) {
 var errReplying = errors.New("sending the reply")
 
 func (s *Server) answer(in io.Reader, out io.Writer, who server.Request, r *request) (err error) {
-	defer server.Recover(&err)
+	defer program.Recover(&err)
 	switch r.verb {
 	case "SKIP":
 		return nil
