@@ -159,7 +159,7 @@ func (r replica) install(at position, fetch func(io.Writer) error) (kept string,
 	if err != nil {
 		return "", err
 	}
-	if kept, err = r.retire(at.origin, coming); err != nil {
+	if kept, err = r.setAside(at.origin, coming); err != nil {
 		return kept, err
 	}
 	if err := r.replaceJournal(history); err != nil {
@@ -168,16 +168,16 @@ func (r replica) install(at position, fetch func(io.Writer) error) (kept string,
 	_, err = each(func(path string, m *classifier.Model) error {
 		to := checkpoint{position: at}
 		if path == r.shared() {
-			to.tally = uint64(len(coming)-1) * to.weight()
+			to.tally = uint64(len(coming)-1) * to.tallyTerm()
 		}
 		return overwrite(path, to.stored(), m)
 	})
 	return kept, err
 }
 
-// retire copies the files aside, marks them as incomplete, and removes those
+// setAside copies the files aside, marks them as incomplete, and removes those
 // for which no replacement is coming.
-func (r replica) retire(origin string, coming map[string]bool) (kept string, err error) {
+func (r replica) setAside(origin string, coming map[string]bool) (kept string, err error) {
 	all, err := r.members()
 	if err != nil {
 		return "", err

@@ -18,8 +18,8 @@ var errURL = errors.New("the Redis URL is malformed or has an unknown option: wr
 // errRedis is wrapped by every error of a call to Redis.
 var errRedis = errors.New("cannot use Redis")
 
-// failed wraps an error of Redis's, and adds the way out if it knows one.
-func failed(err error) error {
+// redisError wraps an error of Redis's, and adds the way out if it knows one.
+func redisError(err error) error {
 	says := func(text string) bool { return strings.Contains(err.Error(), text) }
 	switch {
 	case err == nil:

@@ -57,9 +57,9 @@ type checkpoint struct {
 // noTally matches no personal models. It marks files that are being replaced.
 const noTally = math.MaxUint64
 
-// weight returns what a personal model at this checkpoint adds to a tally. A file
+// tallyTerm returns what a personal model at this checkpoint adds to a tally. A file
 // that goes missing, or is swapped for an older or a newer one, alters the sum.
-func (c checkpoint) weight() uint64 {
+func (c checkpoint) tallyTerm() uint64 {
 	if c.origin == "" {
 		return 0
 	}
@@ -130,7 +130,8 @@ const (
 	flagNamed    = 2
 	flagOthers   = 4
 	identitySize = len(tokenize.Identity{})
-	fixedSize    = 6 + identitySize
+	identityAt   = 1 + 1 + 4 // after the format, the flags and the version
+	fixedSize    = identityAt + identitySize
 )
 
 var (
@@ -167,13 +168,13 @@ func decodeChange(b []byte) (c change, err error) {
 	switch {
 	case len(b) > 0 && b[0] > changeFormat:
 		return change{}, errNewer
-	case len(b) < fixedSize || b[0] == 0 || b[1] > flagTextbook|flagNamed|flagOthers || b[2] > math.MaxInt8:
+	case len(b) < fixedSize || b[0] == 0 || b[1] > flagTextbook|flagNamed|flagOthers || b[2] > math.MaxInt8: // a version has 31 bits
 		return change{}, errMalformed
 	}
 	c.digest.Settings.Textbook, c.digest.Named = b[1]&flagTextbook != 0, b[1]&flagNamed != 0
 	hasOthers := b[1]&flagOthers != 0
 	c.digest.Version = int(binary.BigEndian.Uint32(b[2:]))
-	c.digest.Identity, b = tokenize.Identity(b[6:fixedSize]), b[fixedSize:]
+	c.digest.Identity, b = tokenize.Identity(b[identityAt:fixedSize]), b[fixedSize:]
 	for _, text := range c.texts() {
 		size, n := binary.Uvarint(b)
 		if n <= 0 || size > uint64(len(b)-n) {

@@ -12,9 +12,9 @@ import (
 
 // How long the follower waits before it tries again.
 const (
-	afterRedisError    = 250 * time.Millisecond
-	afterLocalError    = time.Second // and twice as long each time, up to the next
-	afterSnapshotError = 30 * time.Second
+	afterRedisError = 250 * time.Millisecond
+	afterLocalError = time.Second      // and twice as long each time, up to longestPause
+	longestPause    = 30 * time.Second // also after a failure to write a snapshot or to publish again
 )
 
 // snapshotShare makes a snapshot due when the entries after it are an eighth of
@@ -31,13 +31,13 @@ type follower struct {
 	condition condition
 	at        checkpoint
 
-	refused    error         // why the host cannot join, once it has met another cluster
-	emptySince time.Time     // zero unless Redis was empty at the last look
-	backoff    time.Duration // since the last error of its own
-	noSnapshot time.Time     // until when it writes no routine snapshot
+	refused      error         // why the host cannot join, once it has met another cluster
+	emptySince   time.Time     // zero unless Redis was empty at the last look
+	backoff      time.Duration // since the last error of its own
+	nextSnapshot time.Time     // the earliest time for a routine snapshot
 
-	reconciled     bool      // no models that were copied aside have changes to publish again
-	noRepublishing time.Time // until when it does not try to
+	reconciled    bool      // no models that were copied aside have changes to publish again
+	nextRepublish time.Time // the earliest time to try publishing them
 }
 
 func (f *follower) run(ctx context.Context) {
@@ -55,8 +55,8 @@ func (f *follower) run(ctx context.Context) {
 			f.emptySince = time.Time{}
 			f.interrupt(err)
 		default:
-			f.condition = incomplete // until the next survey
-			f.backoff = min(max(2*f.backoff, afterLocalError), afterSnapshotError)
+			f.condition = incomplete // until the files are next inspected
+			f.backoff = min(max(2*f.backoff, afterLocalError), longestPause)
 			pause = f.backoff
 			f.interrupt(err)
 		}
@@ -84,7 +84,8 @@ func (f *follower) step(ctx context.Context) (err error) {
 		return err
 	}
 	if f.condition != sound {
-		if f.condition, f.at, err = f.files.survey(); err != nil || f.condition == sound {
+		f.condition, f.at, err = f.files.inspect()
+		if err != nil || f.condition == sound {
 			return err
 		}
 	}
@@ -96,9 +97,9 @@ func (f *follower) step(ctx context.Context) (err error) {
 	switch {
 	case head.origin == "" && f.refused != nil:
 		return f.refused // or it would put its own models in the cluster's place
-	case head.origin == "" && (f.condition == blank || f.condition == own):
+	case head.origin == "" && (f.condition == blank || f.condition == standalone):
 		return f.seed(ctx, v)
-	case f.condition == own:
+	case f.condition == standalone:
 		return f.join(head.origin)
 	case head.origin != "" && f.at.origin != "" && head.origin != f.at.origin:
 		return f.refuse()
@@ -181,7 +182,7 @@ func (f *follower) skipGap(ctx context.Context, v view) error {
 // room in Redis, say, learning goes on.
 func (f *follower) snapshot(ctx context.Context, v view) error {
 	due := v.snapshot.origin == "" || v.manifest.Since >= max(f.config.SnapshotAfter, v.manifest.Chunks*chunkSize/snapshotShare)
-	if !due || time.Now().Before(f.noSnapshot) {
+	if !due || time.Now().Before(f.nextSnapshot) {
 		return nil
 	}
 	switch err := f.redis.publish(ctx, routine, v, f.pack); {
@@ -190,7 +191,7 @@ func (f *follower) snapshot(ctx context.Context, v view) error {
 	case errors.Is(err, errMoved), ctx.Err() != nil:
 		return err
 	case !errors.Is(err, errNotNow):
-		f.noSnapshot = time.Now().Add(afterSnapshotError)
+		f.nextSnapshot = time.Now().Add(longestPause)
 		f.config.Log.Warn("cannot write a snapshot, so the stream is not trimmed", "error", err)
 	}
 	return nil
@@ -205,7 +206,7 @@ func (f *follower) pack(w io.Writer) (position, error) {
 	if err != nil {
 		return position{}, err
 	}
-	condition, at, err := f.files.survey()
+	condition, at, err := f.files.inspect()
 	if err == nil && (condition != sound || at != f.at) {
 		err = errMoved
 	}
@@ -258,7 +259,7 @@ func (f *follower) join(origin string) error {
 	if fingerprint != origin {
 		return f.refuse()
 	}
-	return f.files.enlist(origin)
+	return f.files.makeReplicas(origin)
 }
 
 func (f *follower) refuse() error {
@@ -275,7 +276,7 @@ func (f *follower) install(ctx context.Context, v view) error {
 	if f.condition != blank {
 		f.interrupt(nil)
 	}
-	f.condition = incomplete // until the next survey
+	f.condition = incomplete // until the files are next inspected
 	f.reconciled = false
 	kept, err := f.files.install(v.snapshot, func(w io.Writer) error { return f.redis.download(ctx, v.manifest, w) })
 	if kept != "" {

@@ -29,7 +29,7 @@ import (
 // republish publishes some of what the stream has lost, or notes that nothing is
 // left. The host must have every entry. If it cannot, learning goes on.
 func (f *follower) republish(ctx context.Context) {
-	if f.reconciled || time.Now().Before(f.noRepublishing) {
+	if f.reconciled || time.Now().Before(f.nextRepublish) {
 		return
 	}
 	lost, err := f.files.lost(f.at.position)
@@ -40,7 +40,7 @@ func (f *follower) republish(ctx context.Context) {
 	switch {
 	case errors.Is(err, errNotNow), ctx.Err() != nil:
 	case err != nil:
-		f.noRepublishing = time.Now().Add(afterSnapshotError)
+		f.nextRepublish = time.Now().Add(longestPause)
 		f.config.Log.Warn("cannot yet publish again the corrections that the stream has lost", "error", err)
 	case len(lost) > 0:
 		f.config.Log.Warn("published again corrections that the stream had lost", "entries", len(lost))

@@ -21,7 +21,7 @@ type condition int
 
 const (
 	blank      condition = iota // there are none
-	own                         // they belong to no cluster
+	standalone                  // they belong to no cluster
 	incomplete                  // they are a cluster's, but not all at one position
 	sound
 )
@@ -82,9 +82,9 @@ func checkpointAt(path string) (s checkpoint, err error) {
 	return s, err
 }
 
-// survey finds the files' condition and checkpoint. If a crash came between a
+// inspect finds the files' condition and checkpoint. If a crash came between a
 // personal model's change and the shared model's checkpoint, it adds that.
-func (r replica) survey() (condition, checkpoint, error) {
+func (r replica) inspect() (condition, checkpoint, error) {
 	at, err := checkpointAt(r.shared())
 	missing := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !missing {
@@ -95,13 +95,16 @@ func (r replica) survey() (condition, checkpoint, error) {
 		return incomplete, at, err
 	}
 	var next checkpoint
-	tally, plain, foreign := uint64(0), false, false
+	var tally uint64
+	var plain, foreign bool // some personal model is no replica; some differs from the shared one in its cluster
 	for _, path := range paths {
 		s, err := checkpointAt(path)
 		if err != nil {
 			return incomplete, at, err
 		}
-		tally, plain, foreign = tally+s.weight(), plain || s.origin == "", foreign || s.origin != at.origin
+		tally += s.tallyTerm()
+		plain = plain || s.origin == ""
+		foreign = foreign || s.origin != at.origin
 		if s.sequence == at.sequence+1 {
 			next = s
 		}
@@ -110,7 +113,7 @@ func (r replica) survey() (condition, checkpoint, error) {
 	case missing && len(paths) == 0:
 		return blank, at, nil
 	case at.origin == "" && (plain || !missing):
-		return own, at, nil
+		return standalone, at, nil
 	case foreign || at.tally == noTally:
 		return incomplete, at, nil
 	case next.origin != "" && next.tally == tally:
@@ -152,7 +155,7 @@ func (r replica) apply(from checkpoint, e entry) (checkpoint, result, error) {
 		next := to
 		err = r.store.Update(c.user, func(m *classifier.Model) (err error) {
 			if c.user != "" {
-				next.tally += next.weight() - checkpointOf(m).weight()
+				next.tally += next.tallyTerm() - checkpointOf(m).tallyTerm()
 			}
 			if !store.Of(m).Follow(next.stored()) {
 				return nil // it has the change already
@@ -191,9 +194,9 @@ func absent(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// enlist makes a host's own files replicas at the beginning of the cluster
+// makeReplicas makes a host's own files replicas at the beginning of the cluster
 // that has their fingerprint as its origin.
-func (r replica) enlist(origin string) error {
+func (r replica) makeReplicas(origin string) error {
 	paths, err := r.store.Personal()
 	if err == nil {
 		err = r.replaceJournal(nil)

@@ -133,7 +133,7 @@ func (d *database) download(ctx context.Context, m manifest, w io.Writer) error 
 		if errors.Is(err, redis.Nil) {
 			return errNotNow
 		} else if err != nil {
-			return failed(err)
+			return redisError(err)
 		}
 		if _, err := io.MultiWriter(sum, w).Write(chunk); err != nil {
 			return err
@@ -145,5 +145,5 @@ func (d *database) download(ctx context.Context, m manifest, w io.Writer) error 
 	if _, err := d.run(ctx, discardScript, nil, m.Sum); err != nil {
 		return err
 	}
-	return failed(errors.New("its snapshot fails its checksum, so another host must write a new one"))
+	return redisError(errors.New("its snapshot fails its checksum, so another host must write a new one"))
 }

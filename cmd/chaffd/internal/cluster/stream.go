@@ -62,7 +62,7 @@ func (d *database) run(ctx context.Context, script string, moreKeys []string, ar
 	if errors.Is(err, redis.Nil) {
 		return nil, errNotNow
 	}
-	return reply, failed(err)
+	return reply, redisError(err)
 }
 
 // pending returns the keys that remember the latest change to c's documents.
@@ -99,7 +99,7 @@ func (d *database) append(ctx context.Context, from position, c change) (positio
 			return at, nil
 		}
 	}
-	return position{}, failed(errMalformed)
+	return position{}, redisError(errMalformed)
 }
 
 const appendAfterScript = `
@@ -210,5 +210,5 @@ func (d *database) wait(ctx context.Context, after position) error {
 	if errors.Is(err, redis.Nil) {
 		return nil
 	}
-	return failed(err)
+	return redisError(err)
 }
