@@ -35,7 +35,8 @@ func (s *Server) explain(w http.ResponseWriter, who server.Request, in *input) e
 func (s *Server) replyScored(w http.ResponseWriter, j spam.Judgement, result json.Marshaler) error {
 	points, classes := map[string]float64{}, j.Result.Probabilities()
 	_, hasSpam := classes[classifier.Spam]
-	if (hasSpam || len(classes) == 0 || len(classes) == 1 && j.Result.Label == classifier.Ham) && s.core.ReadsMail() {
+	mayGetSpam := len(classes) == 0 || len(classes) == 1 && j.Result.Label == classifier.Ham
+	if (hasSpam || mayGetSpam) && s.core.ReadsMail() {
 		points["score"] = j.Points
 	}
 	body, err := program.Join(result, points)

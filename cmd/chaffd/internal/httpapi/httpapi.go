@@ -23,7 +23,11 @@ import (
 	"github.com/chaff/chaff/models"
 )
 
-const protocol = "http"
+const (
+	protocol  = "http"
+	idleTime  = 2 * time.Minute // between the requests of a connection
+	maxHeader = 32 << 10        // bytes
+)
 
 var (
 	errNoToken = errors.New("learning over HTTP needs a token: start chaffd with --token-file")
@@ -66,7 +70,7 @@ func New(core *server.Core, token string) *Server {
 		}},
 	}
 	s.http = &http.Server{
-		Handler: s, ReadTimeout: core.Timeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
+		Handler: s, ReadTimeout: core.Timeout, IdleTimeout: idleTime, MaxHeaderBytes: maxHeader,
 		WriteTimeout: core.Timeout, // which a reply starts again
 		ErrorLog:     slog.NewLogLogger(core.Log.Handler(), slog.LevelWarn),
 	}

@@ -14,9 +14,9 @@ import (
 var ErrBusy = errors.New("too many connections: try again later, or raise --max-connections")
 
 const (
-	acceptPause = 50 * time.Millisecond // after a failure, such as running out of descriptors
-	lingerTime  = time.Second
-	maxLingerer = 64 // refused connections that are given time to read why
+	acceptPause  = 50 * time.Millisecond // after a failure, such as running out of descriptors
+	lingerTime   = time.Second
+	maxLingering = 64 // refused connections that are given time to read why
 )
 
 // Limit returns a listener that keeps to the limit on connections. Those past
@@ -82,7 +82,7 @@ func (l *limiter) admit() bool {
 
 func (l *limiter) refuse(conn net.Conn) {
 	defer l.lingering.Add(-1)
-	if l.lingering.Add(1) <= maxLingerer && l.refusal != "" {
+	if l.lingering.Add(1) <= maxLingering && l.refusal != "" {
 		Refuse(conn, l.refusal)
 	}
 	_ = conn.Close() // there is nobody to tell

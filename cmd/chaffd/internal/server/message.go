@@ -12,8 +12,8 @@ import (
 	"github.com/chaff/chaff/internal/spool"
 )
 
-// firstRoom takes most messages in one read. It is also the buffer of one on disk.
-const firstRoom = 32 << 10
+// firstBuffer takes most messages in one read. It is also the buffer of one on disk.
+const firstBuffer = 32 << 10
 
 // ErrTooLarge is wrapped by the error for a message over the size limit.
 var ErrTooLarge = errors.New("the message is too large")
@@ -32,7 +32,7 @@ func (c *Core) NewMessage() *Message {
 		return m
 	}
 	m := &Message{core: c, content: spool.Buffer{Limit: InMemory}}
-	m.content.Grow(firstRoom)
+	m.content.Grow(firstBuffer)
 	return m
 }
 
@@ -83,7 +83,7 @@ func (m *Message) Write(p []byte) (int, error) {
 	}
 	m.content.Limit = InMemory // the claim covers what stays there
 	if m.claim.onDisk() {
-		m.content.Limit = firstRoom
+		m.content.Limit = firstBuffer
 		m.core.room.writing.take()
 		defer m.core.room.writing.release()
 	}

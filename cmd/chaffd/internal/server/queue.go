@@ -54,15 +54,15 @@ func (q *queue) serve(learner Learner, user string) {
 			case j.Label == "":
 				forgetting = append(forgetting, j)
 			case slices.ContainsFunc(forgetting, isSame):
-				run(learner, user, learning)
-				run(learner, user, forgetting)
+				applyJobs(learner, user, learning)
+				applyJobs(learner, user, forgetting)
 				learning, forgetting = []*job{j}, nil
 			default:
 				learning = append(learning, j)
 			}
 		}
-		run(learner, user, learning)
-		run(learner, user, forgetting)
+		applyJobs(learner, user, learning)
+		applyJobs(learner, user, forgetting)
 	}
 }
 
@@ -80,7 +80,7 @@ func (q *queue) next(user string) []*job {
 	return line[:n]
 }
 
-func run(learner Learner, user string, jobs []*job) {
+func applyJobs(learner Learner, user string, jobs []*job) {
 	if len(jobs) == 0 {
 		return
 	}

@@ -196,7 +196,8 @@ func (s *Store) hold(path string, opened *models.File) *personal {
 	}
 	s.clock++
 	s.openSize += size - p.size
-	p.size, p.holders, p.used = size, p.holders+1, s.clock
+	p.size, p.used = size, s.clock
+	p.holders++
 	for len(s.open) > s.config.MaxOpen || len(s.open) > 1 && s.openSize > maxOpenSize {
 		s.evict(s.oldest())
 	}

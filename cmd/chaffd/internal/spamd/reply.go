@@ -40,7 +40,7 @@ func failure(err error) string {
 }
 
 // writeHead writes all that comes before a reply's content, of which there is
-// none if length is negative. Exim needs Spam to follow the status directly,
+// none if length is noLength. Exim needs Spam to follow the status directly,
 // and Haraka needs one decimal.
 func writeHead(out *bufio.Writer, j spam.Judgement, length int64) {
 	b := append(out.AvailableBuffer(), statusOK+"Spam: "...)
@@ -51,7 +51,7 @@ func writeHead(out *bufio.Writer, j spam.Judgement, length int64) {
 	}
 	b = append(strconv.AppendFloat(b, j.Points, 'f', 1, 64), " / "...)
 	b = strconv.AppendFloat(b, spam.Required, 'f', 1, 64)
-	if length >= 0 {
+	if length != noLength {
 		b = strconv.AppendInt(append(b, "\r\nContent-length: "...), length, 10)
 	}
 	_, _ = out.Write(append(b, "\r\n\r\n"...)) // Flush reports any error
@@ -62,7 +62,7 @@ func (s *Server) writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, m
 	text := ""
 	switch verb := r.verb; {
 	case verb == "CHECK":
-		writeHead(out, j, -1)
+		writeHead(out, j, noLength)
 		return nil
 	case verb == "PROCESS", verb == "HEADERS":
 		return s.writeStamped(out, j, message, verb == "PROCESS")
@@ -72,8 +72,8 @@ func (s *Server) writeVerdict(out *bufio.Writer, r *request, j spam.Judgement, m
 		text = "chaff: " + j.String() + "\n"
 	}
 	length := int64(len(text))
-	if r.early {
-		length = -1 // Exim takes all that follows Spam for the report
+	if r.oldVersion {
+		length = noLength // Exim takes all that follows Spam for the report
 	}
 	writeHead(out, j, length)
 	_, err := out.WriteString(text)

@@ -17,6 +17,9 @@ import (
 // maxHeaders bounds a request's header lines. The reader's buffer bounds each.
 const maxHeaders = 64
 
+// noLength stands for a Content-length that is not given.
+const noLength = -1
+
 // errProtocol is wrapped by the errors for malformed requests. They never quote
 // the request, which may be mail.
 var errProtocol = errors.New("not a spamd request")
@@ -27,9 +30,9 @@ var verbs = []string{"CHECK", "SYMBOLS", "REPORT", "REPORT_IFSPAM", "PROCESS", "
 type request struct {
 	verb       string
 	user       string
-	length     int64 // of the message as sent; -1 if it ends with the stream
+	length     int64 // of the message as sent; noLength if it ends with the stream
 	compressed bool
-	early      bool // of a version before 1.3
+	oldVersion bool // before 1.3
 
 	class       string
 	set, remove bool // in the local database, the only one that there is
@@ -37,7 +40,7 @@ type request struct {
 
 // readRequest returns io.EOF if the client sent nothing at all.
 func readRequest(in *bufio.Reader) (request, error) {
-	r := request{length: -1}
+	r := request{length: noLength}
 	if _, err := in.Peek(1); err != nil {
 		return r, err
 	}
@@ -50,7 +53,7 @@ func readRequest(in *bufio.Reader) (request, error) {
 	if i < 0 || !bytes.HasPrefix(version, []byte("SPAMC/1.")) {
 		return r, fmt.Errorf("%w: begin with a line such as CHECK SPAMC/1.5", errProtocol)
 	}
-	r.early = slices.Contains([]string{"SPAMC/1.0", "SPAMC/1.1", "SPAMC/1.2"}, string(version))
+	r.oldVersion = slices.Contains([]string{"SPAMC/1.0", "SPAMC/1.1", "SPAMC/1.2"}, string(version))
 	r.verb = verbs[i]
 	if r.verb == "PING" || r.verb == "SKIP" { // before version 1.5, no empty line followed these
 		return r, nil
@@ -119,7 +122,7 @@ func (r *request) readMessage(in io.Reader, message *server.Message) error {
 		return err
 	}
 	sent := &io.LimitedReader{R: in, N: r.length}
-	if r.length >= 0 {
+	if r.length != noLength {
 		in = sent
 	}
 	if r.compressed {
