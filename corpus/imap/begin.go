@@ -19,9 +19,9 @@ import (
 // ErrWatched is the error of a Watcher whose account another one is filtering.
 var ErrWatched = errors.New("another watcher is filtering this account already")
 
-// begin claims the account, or for a dry run copies the model. The function undoes that.
+// begin claims the account, or for a dry run copies the model. Calling end undoes that.
 func (w *Watcher) begin() (end func(), err error) {
-	w.path, w.told = w.Model, map[corpus.Stored]bool{}
+	w.path, w.wouldMove = w.Model, map[corpus.Stored]bool{}
 	if w.DryRun {
 		return w.copyModel()
 	}

@@ -31,12 +31,12 @@ type session struct {
 
 var errLost = errors.New("the connection was lost")
 
-// A passingError is one that may be gone at the next try, as a lost connection is.
-type passingError struct{ error }
+// A temporaryError is one that may be gone at the next try, as a lost connection is.
+type temporaryError struct{ error }
 
-func (e passingError) Unwrap() error { return e.error }
+func (e temporaryError) Unwrap() error { return e.error }
 
-func isPassing(err error) bool { return errors.As(err, new(passingError)) }
+func isTemporary(err error) bool { return errors.As(err, new(temporaryError)) }
 
 // refusalIn returns the server's NO or BAD in an error, or nil.
 func refusalIn(err error) *goimap.Error {
@@ -44,13 +44,14 @@ func refusalIn(err error) *goimap.Error {
 	return refusal
 }
 
-// checked returns the error of a command. Any but a refusal has cost the connection.
-func (a *Account) checked(err error) error {
-	if err == nil || refusalIn(err) != nil || isPassing(err) {
+// commandError passes on the error of a command. Any but a refusal has cost the
+// connection, so it hangs up and marks that error as temporary.
+func (a *Account) commandError(err error) error {
+	if err == nil || refusalIn(err) != nil || isTemporary(err) {
 		return err
 	}
 	a.hangUp()
-	return passingError{fmt.Errorf("%w: %w", errLost, err)}
+	return temporaryError{fmt.Errorf("%w: %w", errLost, err)}
 }
 
 // ask calls question with a connection. If that is lost it does so once more, so the
@@ -60,7 +61,8 @@ func (a *Account) ask(question func() error) (err error) {
 		if err := a.connect(); err != nil {
 			return err
 		}
-		if err = question(); !isPassing(err) {
+		err = question()
+		if !isTemporary(err) {
 			break
 		}
 	}
@@ -82,9 +84,10 @@ func (a *Account) connect() error {
 	}
 	if err != nil {
 		a.hangUp()
+		return err
 	}
-	a.loggedIn = a.loggedIn || err == nil
-	return err
+	a.loggedIn = true
+	return nil
 }
 
 // dial returns a connection that is encrypted, unless it is to this very machine and
@@ -142,7 +145,7 @@ func (a *Account) dialTCP(address string) (net.Conn, error) {
 	ctx, timeout := cmp.Or(a.ctx, context.Background()), cmp.Or(a.Timeout, defaultTimeout)
 	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", cmp.Or(address, net.JoinHostPort(a.host, a.port)))
 	if err != nil {
-		return nil, passingError{fmt.Errorf("cannot reach the server: %w", err)}
+		return nil, temporaryError{fmt.Errorf("cannot reach the server: %w", err)}
 	}
 	a.conn = &timedConn{conn, timeout, context.AfterFunc(ctx, func() { _ = conn.Close() })}
 	return a.conn, nil
@@ -157,10 +160,10 @@ func (a *Account) tlsError(err error) error {
 	case errors.As(err, new(tls.RecordHeaderError)):
 		err = fmt.Errorf("%w; for a port that uses STARTTLS, write imap://", err)
 	default:
-		return passingError{fmt.Errorf("cannot start TLS: %w", err)}
+		return temporaryError{fmt.Errorf("cannot start TLS: %w", err)}
 	}
 	if a.loggedIn {
-		return passingError{err}
+		return temporaryError{err}
 	}
 	return err
 }

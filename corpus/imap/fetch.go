@@ -33,6 +33,7 @@ func (a *Account) Fetch(messages []corpus.Stored, use fetchFunc) error {
 			continue
 		}
 		failed, err := a.tryFetch(left, use)
+		// One damaged message fails the whole command, so each that is left is asked for alone.
 		for _, m := range some {
 			if _, missing := left[goimap.UID(m.UID)]; failed && missing && err == nil {
 				a.unsendable[keyOf(m)], err = a.tryFetch(map[goimap.UID]corpus.Stored{goimap.UID(m.UID): m}, use)
@@ -57,7 +58,7 @@ func (a *Account) tryFetch(left map[goimap.UID]corpus.Stored, use fetchFunc) (fa
 	if refusalIn(err) == nil && !errors.Is(err, errLost) {
 		return false, err
 	}
-	err = a.ask(func() error { return a.checked(a.client.Noop().Wait()) })
+	err = a.ask(func() error { return a.commandError(a.client.Noop().Wait()) })
 	return err == nil, err
 }
 
@@ -92,13 +93,13 @@ func (a *Account) fetch(left map[goimap.UID]corpus.Stored, use fetchFunc) error 
 				if err := use(m, arrived, content, content.left); err != nil {
 					a.hangUp()
 					_ = command.Close() // which lets the connection's reader end
-					return cmp.Or(a.checked(content.err), err)
+					return cmp.Or(a.commandError(content.err), err)
 				}
 				delete(left, uid)
 			}
 		}
 	}
-	return a.checked(command.Close())
+	return a.commandError(command.Close())
 }
 
 // A wholeReader fails where a message ends before its size, as it does when the

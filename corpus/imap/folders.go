@@ -22,7 +22,7 @@ func (a *Account) Folders() (folders []corpus.Folder, err error) {
 		}
 		listed, err := a.client.List("", "*", options).Collect()
 		if err != nil {
-			return a.checked(err)
+			return a.commandError(err)
 		}
 		foreign, err := a.foreignPrefixes()
 		folders = nil
@@ -56,7 +56,7 @@ func (a *Account) foreignPrefixes() (prefixes []string, err error) {
 	}
 	spaces, err := a.client.Namespace().Wait()
 	if err != nil {
-		return nil, a.checked(err)
+		return nil, a.commandError(err)
 	}
 	for _, space := range slices.Concat(spaces.Other, spaces.Shared) {
 		if space.Prefix != "" {

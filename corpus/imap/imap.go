@@ -7,6 +7,7 @@
 package imap
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -18,8 +19,8 @@ import (
 	"github.com/chaff/chaff/corpus"
 )
 
-// An Account is a user's mail on a server, as Parse returns it. Set its fields before it is used, by one
-// goroutine at a time. It must be closed.
+// An Account is a user's mail on a server, as Parse returns it. Set its fields before
+// using it. It serves one goroutine at a time, and must be closed.
 type Account struct {
 	// Password or Token gives the secret, each time that a connection is made. A
 	// token is one of OAuth 2.
@@ -64,8 +65,10 @@ func Parse(address string) (*Account, error) {
 	}
 	a := &Account{user: u.User.Username(), host: strings.ToLower(u.Hostname()), port: u.Port(), implicitTLS: u.Scheme == "imaps"}
 	a.listings, a.unsendable = map[string]listing{}, map[corpus.Stored]bool{}
-	if a.port == "" {
-		a.port = map[bool]string{false: plainPort, true: tlsPort}[a.implicitTLS]
+	if a.implicitTLS {
+		a.port = cmp.Or(a.port, tlsPort)
+	} else {
+		a.port = cmp.Or(a.port, plainPort)
 	}
 	if _, err := strconv.ParseUint(a.port, 10, 16); err != nil {
 		return nil, errForm

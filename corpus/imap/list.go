@@ -44,7 +44,7 @@ func (a *Account) open(folder string, writable bool) (*goimap.SelectData, error)
 	if refusal := refusalIn(err); refusal != nil {
 		return nil, fmt.Errorf("%w %s: %s", corpus.ErrUnopened, folder, refusal.Text)
 	} else if err != nil {
-		return nil, a.checked(err)
+		return nil, a.commandError(err)
 	}
 	a.selected = selection{folder, data.UIDValidity, writable}
 	return data, nil
@@ -58,7 +58,7 @@ func (a *Account) reopen(m corpus.Stored, writable bool) error {
 		}
 	}
 	if a.selected.validity != m.Validity {
-		return passingError{fmt.Errorf("the server has renumbered %s", m.Folder)}
+		return temporaryError{fmt.Errorf("the server has renumbered %s", m.Folder)}
 	}
 	return nil
 }
@@ -109,7 +109,7 @@ func (a *Account) search(l *listing, since time.Time) error {
 	for _, command := range commands {
 		data, err := command.Wait()
 		if err != nil {
-			return a.checked(err)
+			return a.commandError(err)
 		}
 		set, _ := data.All.(goimap.UIDSet)
 		sets = append(sets, set)
@@ -142,7 +142,7 @@ func (a *Account) dropStaleListings() error {
 	for folder, command := range commands {
 		data, err := command.Wait()
 		if err != nil && refusalIn(err) == nil {
-			return a.checked(err)
+			return a.commandError(err)
 		}
 		if err != nil || data.NumMessages == nil || data.NumUnseen == nil ||
 			a.listings[folder].status != (status{data.UIDValidity, *data.NumMessages, *data.NumUnseen, data.UIDNext}) {

@@ -20,7 +20,7 @@ func (a *Account) secret() (secret string, err error) {
 		err = errors.New("there is no password or token: give Account.Password or Account.Token")
 	}
 	if err != nil && a.loggedIn { // a token's helper may need the network too
-		return "", passingError{err}
+		return "", temporaryError{err}
 	}
 	return secret, err
 }
@@ -28,7 +28,7 @@ func (a *Account) secret() (secret string, err error) {
 // login logs in. A refusal is final, unless the server says that it is busy.
 func (a *Account) login(secret string) error {
 	if err := a.client.WaitGreeting(); err != nil {
-		return passingError{fmt.Errorf("the server did not greet: %w", err)}
+		return temporaryError{fmt.Errorf("the server did not greet: %w", err)}
 	}
 	if a.client.State() == goimap.ConnStateAuthenticated { // as a tunnel on this machine may be
 		return nil
@@ -37,7 +37,7 @@ func (a *Account) login(secret string) error {
 	var method sasl.Client
 	switch caps := a.client.Caps(); {
 	case caps == nil:
-		return a.checked(errors.New("the server did not say what it can do"))
+		return a.commandError(errors.New("the server did not say what it can do"))
 	case a.Token != nil && caps.Has(goimap.AuthCap("XOAUTH2")):
 		method = bearer{xoauth2{a.user, secret}}
 	case a.Token != nil && caps.Has(goimap.AuthCap(sasl.OAuthBearer)):
@@ -56,12 +56,12 @@ func (a *Account) login(secret string) error {
 	}
 	refusal := refusalIn(err)
 	if refusal == nil {
-		return a.checked(err)
+		return a.commandError(err)
 	}
 	err = fmt.Errorf("the server refused the login: %s", withoutSecret(refusal.Text, secret, method))
 	switch refusal.Code {
 	case goimap.ResponseCodeUnavailable, goimap.ResponseCodeInUse, goimap.ResponseCodeLimit:
-		return passingError{err}
+		return temporaryError{err}
 	}
 	return err
 }

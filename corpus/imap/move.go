@@ -24,7 +24,7 @@ func (a *Account) move(f corpus.Filing, to string) error {
 	case f.Copied:
 	case caps.Has(goimap.CapMove): // without which the library's Move can lose mail
 		_, err = a.client.Move(uid, to).Wait()
-		return a.checked(err)
+		return a.commandError(err)
 	default:
 		_, err = a.client.Copy(uid, to).Wait()
 	}
@@ -34,5 +34,5 @@ func (a *Account) move(f corpus.Filing, to string) error {
 	if err == nil && caps.Has(goimap.CapUIDPlus) {
 		err = a.client.UIDExpunge(uid).Close()
 	}
-	return a.checked(err)
+	return a.commandError(err)
 }

@@ -53,10 +53,10 @@ func (a *Account) awaitInbox(most time.Duration) (changed bool, err error) {
 	if a.client.Caps().Has(goimap.CapIdle) {
 		idle, err := a.client.Idle()
 		if err != nil {
-			return false, a.checked(err)
+			return false, a.commandError(err)
 		}
 		changed = hears(most)
-		return changed, a.checked(cmp.Or(idle.Close(), idle.Wait()))
+		return changed, a.commandError(cmp.Or(idle.Close(), idle.Wait()))
 	}
 	for end := time.Now().Add(most); err == nil && time.Now().Before(end); {
 		if hears(min(most, pollInterval)) {
@@ -64,5 +64,5 @@ func (a *Account) awaitInbox(most time.Duration) (changed bool, err error) {
 		}
 		err = a.client.Noop().Wait()
 	}
-	return len(a.news) > 0, a.checked(err)
+	return len(a.news) > 0, a.commandError(err)
 }

@@ -34,18 +34,18 @@ type Watcher struct {
 	retried    time.Time // when messages that the server failed to send were last asked for
 	lastWarned map[string]bool
 	warned     map[string]bool        // in this look
-	told       map[corpus.Stored]bool // what a dry run would move
+	wouldMove  map[corpus.Stored]bool // what a dry run has reported
 }
 
 const (
-	// The account is looked at this often even if nothing is heard, as mail comes of age
-	// and a move that failed is tried again.
+	// The account is looked at this often even if nothing is heard, so that unread mail
+	// is learned once it is old enough, and a move that failed is tried again.
 	lookInterval = 5 * time.Minute
 
-	retryInterval = time.Hour
+	retryInterval = time.Hour // for messages that the server failed to send
 
 	minBackoff, maxBackoff = time.Second, 5 * time.Minute
-	onceTries              = 3
+	onceTries              = 3    // before a Watcher with Once gives up
 	progressStride         = 2000 // messages
 )
 
@@ -59,17 +59,17 @@ func (w *Watcher) Run(ctx context.Context) error {
 	defer end()
 	w.Account.ctx = ctx
 	for tries, pause := 1, minBackoff; ; tries, pause = tries+1, min(2*pause, maxBackoff) {
-		err := w.settle()
+		err := w.moveAllSpam()
 		for !w.Once && (err == nil || errors.Is(err, errNotMoved)) {
 			if err = w.Account.awaitChange(time.Now().Add(lookInterval)); err == nil {
 				pause = minBackoff
-				err = w.settle()
+				err = w.moveAllSpam()
 			}
 		}
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case !mayPass(err) || w.Once && tries == onceTries:
+		case !worthRetrying(err) || w.Once && tries == onceTries:
 			return err
 		}
 		w.Warn(fmt.Sprintf("%v; trying again in %v", err, pause))
@@ -81,17 +81,17 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 }
 
-// mayPass reports whether trying again may help. Servers refuse what they are asked
+// worthRetrying reports whether trying again may help. Servers refuse what they are asked
 // when they are busy, but a refused login is not among those refusals.
-func mayPass(err error) bool {
-	return isPassing(err) || refusalIn(err) != nil || errors.Is(err, corpus.ErrUnopened)
+func worthRetrying(err error) bool {
+	return isTemporary(err) || refusalIn(err) != nil || errors.Is(err, corpus.ErrUnopened)
 }
 
 var errNotMoved = errors.New("some spam is still in the inbox, and will be moved when the server allows")
 
-// settle looks and moves until there is nothing to move. The look after a move records
+// moveAllSpam looks and moves until there is nothing to move. The look after a move records
 // where it led, so that the user can undo it at once.
-func (w *Watcher) settle() (refused error) {
+func (w *Watcher) moveAllSpam() (refused error) {
 	w.lastWarned, w.warned = w.warned, map[string]bool{}
 	if time.Since(w.retried) > retryInterval {
 		w.retried = time.Now()
@@ -104,11 +104,11 @@ func (w *Watcher) settle() (refused error) {
 		}
 		before := len(tried)
 		for _, f := range filings {
-			if tried[f.Stored] || w.told[f.Stored] {
+			if tried[f.Stored] || w.wouldMove[f.Stored] {
 				continue
 			}
 			tried[f.Stored] = true
-			if err := w.file(f); refusalIn(err) != nil {
+			if err := w.moveToJunk(f); refusalIn(err) != nil {
 				w.warn(fmt.Sprintf("the server would not move %s to %s: %s", describe(f), w.Account.junk, refusalIn(err).Text))
 				refused = errNotMoved
 			} else if err != nil {
@@ -121,9 +121,9 @@ func (w *Watcher) settle() (refused error) {
 	}
 }
 
-func (w *Watcher) file(f corpus.Filing) error {
+func (w *Watcher) moveToJunk(f corpus.Filing) error {
 	if w.DryRun {
-		w.told[f.Stored] = true
+		w.wouldMove[f.Stored] = true
 		w.Tell(fmt.Sprintf("Would move to %s: %s%s", w.Account.junk, describe(f), heading(f)))
 		return nil
 	}
