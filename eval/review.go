@@ -83,8 +83,8 @@ type Figure struct {
 	Rate
 }
 
-// Value returns the rate alone, or a dash if there was no mail to count.
-func (f Figure) Value() string {
+// value returns the rate alone, or a dash if there was no mail to count.
+func (f Figure) value() string {
 	if f.Total == 0 {
 		return "–"
 	}
@@ -131,7 +131,7 @@ func (r Review) WriteReport(w io.Writer) error {
 	p.notes(r.Notes())
 	p.out.WriteString(`<dl class="cards">`)
 	for _, f := range r.Figures() {
-		p.card(f.Name, f.Value(), fmt.Sprintf("%s<br>%d of %d; %v to %v", f.Meaning, f.Count, f.Total, f.Low, f.High))
+		p.card(f.Name, f.value(), fmt.Sprintf("%s<br>%d of %d; %v to %v", f.Meaning, f.Count, f.Total, f.Low, f.High))
 	}
 	p.endCards()
 	var headings []string

@@ -69,9 +69,6 @@ func Read(docs iter.Seq2[corpus.Document, error], settings classifier.Settings) 
 // Settings returns those of the models that it trains, with the defaults filled in.
 func (s *Set) Settings() classifier.Settings { return s.settings }
 
-// Kind returns how the documents were read.
-func (s *Set) Kind() tokenize.Kind { return s.settings.Kind }
-
 // readFor makes, in one pass, a Set for each choice of settings that vary
 // returns. Those that read documents alike share their digests.
 func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Settings, vary func(settled classifier.Settings, first []corpus.Document) []classifier.Settings) (sets []*Set, err error) {
@@ -92,7 +89,7 @@ func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Setting
 		}
 		return readers, nil
 	}, func(doc corpus.Document, digests []*tokenize.Digest) error {
-		r := newRow(doc, sets[0].Kind(), digests)
+		r := newRow(doc, sets[0].settings.Kind, digests)
 		rows = append(rows, r)
 		if r.source == "" {
 			r.source = fmt.Sprint("document ", len(rows))
@@ -101,7 +98,7 @@ func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Setting
 			return fmt.Errorf("%s has no label: give its source one", r.source)
 		}
 		kept.offer(doc)
-		if sets[0].Kind() == tokenize.Text {
+		if sets[0].settings.Kind == tokenize.Text {
 			textColumns = cmp.Or(doc.TextColumns, textColumns)
 		}
 		return nil
