@@ -55,7 +55,7 @@ func (g group) testable() bool {
 	return min(g.expected, float64(g.documents)-g.expected) >= minExpected
 }
 
-func calibrate(scores []Score) Calibration {
+func calibrationOf(scores []Score) Calibration {
 	var bins [calibrationBins]group
 	for _, s := range scores {
 		one := group{documents: 1, expected: math.Exp(s.LogProbability(s.Label))}

@@ -37,14 +37,14 @@ func (r *Run) pickCutoff(loss float64) *Cutoff {
 		}
 	}
 	slices.SortFunc(margins, func(a, b float64) int { return cmp.Compare(b, a) })
-	allowed := affordable(len(margins), loss)
+	allowed := mostLost(len(margins), loss)
 	c := &Cutoff{HamLoss: Share(loss), Supported: allowed >= 0}
 
 	before := r.learned.settings.SpamCutoff
 	logOdds := 0.0
 	if len(margins) > 0 {
-		const clear = 1e-6 // a margin of 0 is spam
-		logOdds = max(0, logit(before)+margins[max(0, allowed)]+clear)
+		const justAbove = 1e-6 // since a margin of 0 is spam
+		logOdds = max(0, logit(before)+margins[max(0, allowed)]+justAbove)
 	}
 	cutoff := cutoffAt(min(logOdds, math.Log(maxCutoffOdds)))
 	switch {
@@ -73,13 +73,13 @@ func margin(s Score) float64 {
 	return m
 }
 
-// affordable returns the most of some ham that can be lost with the true rate
+// mostLost returns the most of some ham that can be lost with the true rate
 // still credibly under loss, or -1 if even losing none does not show that.
-func affordable(ham int, loss float64) int {
+func mostLost(ham int, loss float64) int {
 	return sort.Search(ham, func(lost int) bool { return posterior(float64(lost), float64(ham)).below(loss) < credibility }) - 1
 }
 
-// hamNeeded returns the least ham for which affordable is not -1.
+// hamNeeded returns the least ham for which mostLost is not -1.
 func hamNeeded(loss float64) float64 {
 	return max(1, math.Ceil(math.Log(1-credibility)/math.Log1p(-loss)-1))
 }

@@ -15,6 +15,7 @@ const (
 	firstStage    = 16   // the fewest documents learned on a learning curve
 	maxStageTests = 4000 // documents scored at one of its stages
 	maxTelling    = 12   // features listed for a class
+	smallSample   = 16   // documents, below which a feature that only one has is listed too
 )
 
 // A stage is a point on a learning curve.
@@ -83,9 +84,9 @@ func (r *Run) onlineCurve() (stages []stage) {
 	return stages
 }
 
-// telling returns the features that add the most log odds to a class, summed
+// tellingFeatures returns the features that add the most log odds to a class, summed
 // over the sampled documents that are rightly given to it.
-func (r *Run) telling(class string) ([]classifier.Contribution, error) {
+func (r *Run) tellingFeatures(class string) ([]classifier.Contribution, error) {
 	sampled := r.learned.sample.of(class)
 	if sampled == nil {
 		return nil, nil
@@ -107,7 +108,7 @@ func (r *Run) telling(class string) ([]classifier.Contribution, error) {
 	var features []classifier.Contribution
 	for feature, sum := range sums {
 		// What is in one document of many tells of that document alone.
-		if sum > 0 && feature != "" && (documents[feature] > 1 || len(sampled.docs) < firstStage) {
+		if sum > 0 && feature != "" && (documents[feature] > 1 || len(sampled.docs) < smallSample) {
 			features = append(features, classifier.Contribution{Feature: feature, LogOdds: sum / float64(len(sampled.docs))})
 		}
 	}

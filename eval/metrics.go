@@ -92,7 +92,7 @@ type Suspect struct {
 // AtPrior. They change no score, and no other figure.
 func (r *Run) Metrics(priors ...classifier.Prior) (m Metrics, err error) {
 	m = Metrics{
-		Setup: r.Setup, LogLoss: -r.logEvidence() / float64(len(r.Scores)), Calibration: calibrate(r.Scores),
+		Setup: r.Setup, LogLoss: -r.logEvidence() / float64(len(r.Scores)), Calibration: calibrationOf(r.Scores),
 		Confusion: r.tally(func(s Score) string { return s.Label }), Mislabelled: r.suspects(),
 	}
 	m.Errors, m.Unsure = errorRate(r.Scores), newRate(count(r.Scores, func(s Score) bool { return s.Verdict == classifier.Unsure }), len(r.Scores))
@@ -176,11 +176,15 @@ func perClass(names []string, confusion [][]int) (classes []Class, macroF1 Share
 	for c, name := range names {
 		actual, predicted, right := 0, 0, confusion[c][c]
 		for other := range names {
-			actual, predicted = actual+confusion[c][other], predicted+confusion[other][c]
+			actual += confusion[c][other]
+			predicted += confusion[other][c]
 		}
 		f1 := shareOf(2*right, actual+predicted)
 		classes = append(classes, Class{name, actual, shareOf(right, predicted), shareOf(right, actual), f1})
-		macroF1, present = macroF1+f1, present+min(1, actual+predicted)
+		if actual+predicted > 0 {
+			macroF1 += f1
+			present++
+		}
 	}
 	return classes, macroF1 / Share(max(1, present))
 }

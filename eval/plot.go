@@ -35,8 +35,9 @@ func (a axis) along(v float64) float64 {
 
 // logAxis covers a range of positive values with round ticks.
 func logAxis(title string, from, to float64, format func(float64) string) axis {
+	const wideRange = 300 // from this ratio on, only powers of ten get ticks
 	steps := []float64{1}
-	if to/from < 300 {
+	if to/from < wideRange {
 		steps = []float64{1, 2, 5}
 	}
 	a := axis{title: title, log: true, format: format}
@@ -60,7 +61,7 @@ func logAxis(title string, from, to float64, format func(float64) string) axis {
 func linearAxis(title string, from, to float64, format func(float64) string) axis {
 	rough := (to - from) / 8
 	step := math.Pow10(int(math.Floor(math.Log10(rough))))
-	for _, factor := range []float64{2, 2.5, 2} {
+	for _, factor := range []float64{2, 2.5, 2} { // from 1 to 2, 5 and 10
 		if step < 0.75*rough {
 			step *= factor
 		}
@@ -120,9 +121,10 @@ func (p plot) text(style string, at point, s string) {
 // line joins values, leaving out steps too small to see.
 func (p plot) line(style, tip string, values ...point) {
 	fmt.Fprintf(p.out, `<polyline class="%s" points="`, style)
+	const minStep = 0.7 // SVG units
 	var last point
 	for i, v := range values {
-		if at := p.place(v); i == len(values)-1 || math.Abs(at.x-last.x)+math.Abs(at.y-last.y) >= 0.7 {
+		if at := p.place(v); i == len(values)-1 || math.Abs(at.x-last.x)+math.Abs(at.y-last.y) >= minStep {
 			fmt.Fprintf(p.out, "%.1f,%.1f ", at.x, at.y)
 			last = at
 		}

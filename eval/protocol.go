@@ -92,8 +92,8 @@ func newRun(setup Setup, learned, scored *Set, known []string) *Run {
 	return &Run{Setup: setup, Classes: classes, Scores: make([]Score, len(scored.rows)), learned: learned, scored: scored}
 }
 
-// among counts the documents that are also in rows.
-func (s *Set) among(rows []*row) (n int) {
+// countAmong counts the documents that are also in rows.
+func (s *Set) countAmong(rows []*row) (n int) {
 	seen := map[tokenize.Identity]bool{}
 	for _, r := range rows {
 		seen[r.identity()] = true
@@ -217,7 +217,7 @@ func (s *Set) Test(test *Set) (*Run, error) {
 	}
 	run, err := test.scoreWith(model, Setup{Protocol: Test, Trained: len(s.rows)}, s)
 	if err == nil {
-		run.noteDuplicates(run.scored.among(s.rows), "one that was learned")
+		run.noteDuplicates(run.scored.countAmong(s.rows), "one that was learned")
 	}
 	return run, err
 }
@@ -248,7 +248,7 @@ func (s *Set) Model(model *classifier.Model) (*Run, error) {
 // scoreWith scores all the documents with one model, for which learned stands.
 func (s *Set) scoreWith(model *classifier.Model, setup Setup, learned *Set) (*Run, error) {
 	test, known := *s, slices.Sorted(maps.Keys(model.Info().Documents))
-	test.rows, test.classes = spelled(s.rows, known)
+	test.rows, test.classes = withClassNames(s.rows, known)
 	run := newRun(setup, learned, &test, known)
 	run.model = model
 	if len(run.Classes) < 2 {

@@ -28,7 +28,7 @@ const maxShown = 30
 // The most characters of a class's name, by the room that there is for it.
 const legendName, rowName, cellName, columnName = 48, 40, 30, 28
 
-const maxSparse = 5 // classes in a confusion matrix that has roomy cells
+const maxRoomy = 5 // classes in a confusion matrix that has roomy cells
 
 // The policy is a second guard: the page may run nothing and fetch nothing.
 const pageHead = `<!DOCTYPE html>
@@ -64,7 +64,7 @@ func (r *Run) WriteReport(w io.Writer, priors ...classifier.Prior) error {
 	p := &page{out: new(bytes.Buffer), Metrics: metrics, run: r, shown: largest(metrics.Classes)}
 	features := make([][]classifier.Contribution, len(p.shown))
 	err = inParallel(len(features), len(features), func(i int) (err error) {
-		features[i], err = r.telling(r.Classes[p.shown[i]])
+		features[i], err = r.tellingFeatures(r.Classes[p.shown[i]])
 		return err
 	})
 	if err != nil {
@@ -191,7 +191,7 @@ func (p *page) confusionTable() {
 	for _, i := range p.shown {
 		headings = append(headings, shorten(p.Classes[i].Name, columnName))
 	}
-	if len(p.shown) > maxSparse {
+	if len(p.shown) > maxRoomy {
 		style += " dense"
 	}
 	if len(p.shown) < len(p.Classes) {

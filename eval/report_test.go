@@ -62,7 +62,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestTellingFeaturesAreTheClassesOwn(t *testing.T) {
-	features, err := testkit.Must(textSet(table(300, 0.8, "a", "b", "c")).Folds(2, 1)).telling("b")
+	features, err := testkit.Must(textSet(table(300, 0.8, "a", "b", "c")).Folds(2, 1)).tellingFeatures("b")
 	if err != nil || len(features) != maxTelling {
 		t.Fatalf("got %v, %v", features, err)
 	}

@@ -38,7 +38,10 @@ func newSample() *sample {
 	return &sample{classes: map[string]*reservoir{}, random: seeded(0)}
 }
 
-func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x6368616666)) }
+func seeded(seed uint64) *rand.Rand {
+	const stream = 0x6368616666 // "chaff"; another would change every seed's folds
+	return rand.New(rand.NewPCG(seed, stream))
+}
 
 // of returns nil if the class has no documents.
 func (s *sample) of(class string) *reservoir { return s.classes[store.LabelKey(class)] }

@@ -31,7 +31,9 @@ func (s *Set) SenderFolds(n int, seed uint64) (*Run, error) {
 		sender := s.rows[rows[0]].sender
 		i, seen := groupOf[sender]
 		if !seen || sender == "" {
-			i, groupOf[sender], groups = len(groups), len(groups), append(groups, nil)
+			i = len(groups)
+			groupOf[sender] = i
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], rows...)
 		if sender != "" {

@@ -5,9 +5,9 @@
 // learned it, and returns a Run, which gives the Metrics and an HTML report.
 // Tune compares settings by their evidence and picks a spam cutoff.
 //
-// But for Set.Model, all models are made afresh, in memory, and driven through the
-// calls that any other program uses. The same documents and seed give the same figures on any
-// number of cores.
+// Except in Set.Model, all models are made afresh, in memory, and driven through
+// the calls that any other program uses. The same documents and seed give the same
+// figures on any number of cores.
 package eval
 
 import (
@@ -109,16 +109,16 @@ func readFor(docs iter.Seq2[corpus.Document, error], settings classifier.Setting
 	if len(rows) == 0 {
 		return nil, errors.New("there are no documents to measure: give sources that hold some")
 	}
-	rows, classes := spelled(rows, nil)
+	rows, classes := withClassNames(rows, nil)
 	for _, set := range sets {
 		set.rows, set.classes, set.settings.TextColumns = rows, classes, textColumns
 	}
 	return sets, nil
 }
 
-// spelled returns copies of rows whose labels are the names of their classes, as a
+// withClassNames returns copies of rows whose labels are the names of their classes, as a
 // model with the known classes would take them, and those names in order.
-func spelled(rows []*row, known []string) (copies []*row, classes []string) {
+func withClassNames(rows []*row, known []string) (copies []*row, classes []string) {
 	labels := store.Spellings{}
 	for _, r := range rows {
 		labels[r.label]++

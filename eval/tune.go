@@ -61,9 +61,10 @@ type Candidate struct {
 }
 
 // Tune runs the online protocol with a few choices of settings: those given,
-// less and more smoothing unless the model chooses its own, stemming if the documents are in a language that has
-// a stemmer, and the textbook method. It takes the first of them that the best
-// does not beat by a Bayes factor of 3, and then picks the spam cutoff.
+// less and more smoothing unless the model chooses its own, stemming if the
+// documents are in a language that has a stemmer, and the textbook method. It takes
+// the first of them that the best does not beat by a Bayes factor of 3, and then
+// picks the spam cutoff.
 //
 // It reads docs once, and closes them.
 func Tune(docs iter.Seq2[corpus.Document, error], opts TuneOptions) (*Tuning, error) {
@@ -144,7 +145,8 @@ func runAll(sets []*Set, seed uint64) ([]*Run, error) {
 	runs := make([]*Run, len(sets))
 	return runs, sets[0].forEachModel(len(sets), func(i int) (err error) {
 		if runs[i], err = sets[i].Online(order, seed); err == nil {
-			runs[i].smoothing, runs[i].model = runs[i].model.Info().Smoothing, nil // which frees its memory
+			runs[i].smoothing = runs[i].model.Info().Smoothing
+			runs[i].model = nil // which frees its memory
 		}
 		return err
 	})
@@ -154,7 +156,8 @@ func runAll(sets []*Set, seed uint64) ([]*Run, error) {
 func choose(candidates []Candidate) int {
 	best := math.Inf(-1)
 	for i, c := range candidates {
-		candidates[i].LogBayesFactor, best = c.LogEvidence-candidates[0].LogEvidence, max(best, c.LogEvidence)
+		candidates[i].LogBayesFactor = c.LogEvidence - candidates[0].LogEvidence
+		best = max(best, c.LogEvidence)
 	}
 	chosen := slices.IndexFunc(candidates, func(c Candidate) bool { return best-c.LogEvidence < math.Log(occamFactor) })
 	candidates[chosen].Chosen = true

@@ -105,8 +105,8 @@ func TestHamBeyondEveryCutoff(t *testing.T) {
 
 func TestHamNeededIsWhereALossBecomesAffordable(t *testing.T) {
 	for _, loss := range []float64{0.3, 0.01, 0.001} {
-		if n := int(hamNeeded(loss)); affordable(n, loss) != 0 || affordable(n-1, loss) != -1 {
-			t.Errorf("%v: %d ham afford %d, and one fewer %d", loss, n, affordable(n, loss), affordable(n-1, loss))
+		if n := int(hamNeeded(loss)); mostLost(n, loss) != 0 || mostLost(n-1, loss) != -1 {
+			t.Errorf("%v: %d ham afford %d, and one fewer %d", loss, n, mostLost(n, loss), mostLost(n-1, loss))
 		}
 	}
 }
