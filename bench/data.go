@@ -18,19 +18,19 @@ const (
 )
 
 // load reads a labelled corpus.
-func load(path string) (docs []corpus.Document) {
-	for doc, err := range corpus.Read([]corpus.Source{{Path: public(path)}}, corpus.Options{Labelled: true}) {
-		docs = append(docs, must(doc, err))
-	}
-	return docs
-}
+func load(path string) []corpus.Document { return readCorpus(path, corpus.Options{Labelled: true}) }
 
 // unlabelled reads the messages in some folders of the corpora.
 func unlabelled(folders ...string) (docs []corpus.Document) {
 	for _, folder := range folders {
-		for doc, err := range corpus.Read([]corpus.Source{{Path: public(folder)}}, corpus.Options{}) {
-			docs = append(docs, must(doc, err))
-		}
+		docs = append(docs, readCorpus(folder, corpus.Options{})...)
+	}
+	return docs
+}
+
+func readCorpus(path string, opts corpus.Options) (docs []corpus.Document) {
+	for doc, err := range corpus.Read([]corpus.Source{{Path: public(path)}}, opts) {
+		docs = append(docs, must(doc, err))
 	}
 	return docs
 }
@@ -110,8 +110,13 @@ func padding(texts []corpus.Document) func(int, *corpus.Document) {
 		}
 		random := rand.New(rand.NewPCG(uint64(i), 0))
 		d.Data = slices.Clone(d.Data)
-		for n := range 500 {
-			d.Data = append(append(d.Data, " \n"[min(1, n%10)^1]), words[random.IntN(len(words))]...)
+		const added, perLine = 500, 10
+		for n := range added {
+			separator := " "
+			if n%perLine == 0 {
+				separator = "\n"
+			}
+			d.Data = append(d.Data, separator+words[random.IntN(len(words))]...)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (t *track) serve() (stop func(), load func(int) cost) {
 	}
 	requests := make([][]byte, len(t.docs))
 	for i, d := range t.docs {
-		requests[i] = fmt.Appendf(nil, "CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n%s", len(d.Data), d.Data)
+		requests[i] = append(request("CHECK", len(d.Data)), d.Data...)
 	}
 	stop = func() {
 		check(server.Process.Signal(syscall.SIGTERM))

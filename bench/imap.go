@@ -38,7 +38,11 @@ func (h *hosted) source() corpus.Source { return h.account.Source() }
 func (h *hosted) put(l *letter, folder string, read bool) {
 	switch uid, delivered := h.uids[l]; {
 	case !delivered:
-		h.uids[l] = h.Deliver(folder, l.data, l.arrived, map[bool][]goimap.Flag{true: {goimap.FlagSeen}}[read]...)
+		var flags []goimap.Flag
+		if read {
+			flags = append(flags, goimap.FlagSeen)
+		}
+		h.uids[l] = h.Deliver(folder, l.data, l.arrived, flags...)
 		l.read = read
 	case folder == nowhere:
 		h.Remove(l.folder, uid)

@@ -4,7 +4,8 @@
 //	CHAFF_CORPORA=/path/to/corpora go run ./bench [accuracy] [text] [padding] [month] [speed] [scale] [living] [imap] [load]
 //
 // It runs from the repository's root, and needs bogofilter and a python3 with
-// scikit-learn. With no argument it prints all the tables.
+// scikit-learn; scale and imap also need GNU time, and imap Dovecot and mbsync.
+// With no argument it prints all the tables.
 package main
 
 import (

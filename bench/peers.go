@@ -18,6 +18,9 @@ import (
 // folder of its database.
 type bogofilter string
 
+// maxVerdictCode is the highest exit code by which bogofilter gives a verdict.
+const maxVerdictCode = 2
+
 func (w *workshop) newBogofilter() filter {
 	return bogofilter(must(os.MkdirTemp(w.dir, "bogofilter-")))
 }
@@ -38,7 +41,7 @@ func (b bogofilter) run(docs []corpus.Document, args ...string) ([]byte, error) 
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdin = bytes.NewReader(mboxOf(docs))
 	out, err := cmd.Output()
-	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() < 3 { // a verdict
+	if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() <= maxVerdictCode {
 		err = nil
 	}
 	return out, err
@@ -58,12 +61,12 @@ func (b bogofilter) judge(docs []corpus.Document) (all []judgement) {
 	if len(must(os.ReadDir(string(b)))) == 0 { // it refuses to run before it has learned
 		return []judgement{{0.5, "", docs[0].Label}}
 	}
-	const spamCutoff = 0.99 // its default
+	const spamCutoff, hamCutoff = 0.99, 0.45 // its defaults
 	for i, field := range strings.Fields(string(must(b.run(docs, "-TT")))) {
 		j := judgement{must(strconv.ParseFloat(field, 64)), "", docs[i].Label}
 		if j.score >= spamCutoff {
 			j.verdict = spam
-		} else if j.score <= 0.45 { // its default for ham
+		} else if j.score <= hamCutoff {
 			j.verdict = ham
 		}
 		all = append(all, j)

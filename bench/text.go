@@ -33,21 +33,19 @@ var (
 
 func sequenceOf(docs []corpus.Document) iter.Seq2[corpus.Document, error] {
 	return func(yield func(corpus.Document, error) bool) {
-		for i := 0; i < len(docs) && yield(docs[i], nil); {
-			i++
+		for _, d := range docs {
+			if !yield(d, nil) {
+				return
+			}
 		}
 	}
 }
 
 // trained returns a model with the default settings.
 func (s split) trained(kind tokenize.Kind) *classifier.Model {
-	m := must(classifier.New(classifier.Settings{Kind: kind}))
-	batch := m.NewBatch()
-	for _, d := range load(s.training) {
-		check(batch.Add(d.Label, d.Document))
-	}
-	must(m.Train(batch))
-	return m
+	c := newChaff(classifier.Settings{Kind: kind})
+	c.train(load(s.training))
+	return c.Model
 }
 
 // tested returns what "chaff eval --model" does.

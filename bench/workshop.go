@@ -64,7 +64,7 @@ func (w *workshop) run(jobs ...job) (total cost) {
 		err := cmd.Run()
 		total.wall += time.Since(start)
 		check(errors.Join(in.Close(), out.Close()))
-		if err != nil && (j.args[0] != "bogofilter" || cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > 2) {
+		if err != nil && (j.args[0] != "bogofilter" || cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > maxVerdictCode) {
 			panic(fmt.Sprintf("%.200q: %v\n%.2000s", j.args, err, must(os.ReadFile(out.Name()))))
 		}
 		total.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
