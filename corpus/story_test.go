@@ -185,6 +185,82 @@ func TestUnreadMailThatChaffDoubtedIsNeverHam(t *testing.T) {
 	}
 }
 
+// pileUp delivers some messages of a class, unread.
+func (h *home) pileUp(folder, class string, n int) (letters []*letter) {
+	for range n {
+		letters = append(letters, h.arrives(folder, h.message(class)))
+	}
+	return letters
+}
+
+func (h *home) holdsAll(letters []*letter, want string) {
+	h.Helper()
+	for _, l := range letters {
+		h.holds(l, want)
+	}
+}
+
+func TestUnreadSpamInTheInboxIsNotHamOnTheFirstRun(t *testing.T) {
+	for name, read := range map[string]int{"all ham is read": 60, "little is": 5, "none is": 0} {
+		t.Run(name, func(t *testing.T) {
+			h := emptyHome(t)
+			wanted, old := h.pileUp(inbox, ham, 60), h.pileUp(inbox, spam, 10)
+			h.pileUp(junk, spam, 60)
+			for _, l := range wanted[:read] {
+				l.isRead(h)
+			}
+			h.now = h.now.AddDate(0, 1, 0)
+			fresh := h.pileUp(inbox, spam, 2)
+			for range 2 {
+				h.night()
+				h.holdsAll(wanted, "presumed ham")
+				h.holdsAll(append(old, fresh...), "nothing")
+				h.calls(h.message(spam), spam)
+				h.now = h.now.AddDate(0, 1, 0)
+			}
+		})
+	}
+}
+
+func TestTheInboxMayHoldMoreUnreadSpamThanTheJunkFolder(t *testing.T) {
+	h := emptyHome(t)
+	for _, l := range h.pileUp(inbox, ham, 60) {
+		l.isRead(h)
+	}
+	old := h.pileUp(inbox, spam, 200)
+	h.pileUp(junk, spam, 30)
+	h.now = h.now.AddDate(0, 1, 0)
+	h.night()
+	h.holdsAll(old, "nothing")
+}
+
+func TestNewslettersThatAreNeverOpenedAreHamOnTheFirstRun(t *testing.T) {
+	h := emptyHome(t)
+	var issues []*letter
+	for range 20 {
+		h.arrives(inbox, h.message(ham)).isRead(h)
+		h.pileUp(junk, spam, 2)
+		issues = append(issues, h.arrives(inbox, h.newsletter("From: weekly@news.example")))
+	}
+	h.now = h.now.AddDate(0, 1, 0)
+	h.night()
+	h.holdsAll(issues, "presumed ham")
+}
+
+func TestUnreadSpamIsWithdrawnOnceThereIsJunkToCompare(t *testing.T) {
+	h := emptyHome(t)
+	wanted, old := h.pileUp(inbox, ham, 60), h.pileUp(inbox, spam, 45)
+	h.pileUp(junk, spam, 1)
+	h.now = h.now.AddDate(0, 1, 0)
+	h.night()
+	for _, l := range old[5:] {
+		l.isMovedTo(h, junk)
+	}
+	h.night()
+	h.holdsAll(wanted, "presumed ham")
+	h.holdsAll(old[:5], "nothing")
+}
+
 func TestDoubtedHamIsWithdrawnWhenItIsDeleted(t *testing.T) {
 	h := newHome(t)
 	doubted := h.arrives(inbox, stampedAs(unsure, h.message(spam))).isRead(h)
@@ -298,6 +374,67 @@ func TestAFolderThatChangesItsRoleOrNameRescuesNothing(t *testing.T) {
 		}
 	}
 	h.holds(old, "presumed spam")
+}
+
+// moveAll moves letters to a folder.
+func (h *home) moveAll(letters []*letter, folder string) {
+	for _, l := range letters {
+		l.isMovedTo(h, folder)
+	}
+}
+
+// junkWithOffers returns a home with read mail in an archive, and junk of three days:
+// 30 spam, 10 offers, and 30 spam.
+func junkWithOffers(t *testing.T) (h *home, older, offers, newer []*letter) {
+	h = emptyHome(t)
+	for range 20 {
+		h.arrives(archive, h.message(ham)).isRead(h)
+	}
+	older = h.pileUp(junk, spam, 30)
+	h.night()
+	offers = h.pileUp(junk, "offer", 10)
+	h.night()
+	newer = h.pileUp(junk, spam, 30)
+	h.night()
+	return h, older, offers, newer
+}
+
+func TestFilingSomeJunkAndDeletingTheRestIsARescue(t *testing.T) {
+	h, older, offers, newer := junkWithOffers(t)
+	h.moveAll(offers, archive)
+	h.moveAll(append(older, newer...), trash)
+	h.night()
+	h.holdsAll(offers, "corrected ham")
+	if len(h.warnings) > 0 {
+		t.Errorf("the warnings are %q", h.warnings)
+	}
+}
+
+func TestJunkThatMayHaveBeenPutAwayIsPointedOutAndCanStillBeRescued(t *testing.T) {
+	for name, c := range map[string]struct{ older, rest, newer string }{
+		"all of it is archived":        {archive, archive, archive},
+		"some has expired, and it is":  {trash, archive, archive},
+		"it is weeded, and is renamed": {trash, ".Old", trash},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, older, offers, newer := junkWithOffers(t)
+			h.moveAll(older, c.older)
+			h.moveAll(offers, c.rest)
+			h.moveAll(newer, c.newer)
+			h.night()
+			h.night()
+			h.holdsAll(append(offers, newer...), "presumed spam")
+			if len(h.warnings) != 1 || !strings.Contains(h.warnings[0], c.rest+": nearly all of the junk folder has moved here") {
+				t.Errorf("the warnings are %q", h.warnings)
+			}
+			h.moveAll(offers, inbox)
+			h.night()
+			h.moveAll(offers, c.rest)
+			h.night()
+			h.holdsAll(offers, "corrected ham")
+			h.holdsAll(newer, "presumed spam")
+		})
+	}
 }
 
 func TestOnlyTheUserEndsASendersStanding(t *testing.T) {

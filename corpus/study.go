@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"slices"
 
 	"github.com/chaff/chaff/classifier"
@@ -61,6 +60,12 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	for i, s := range v.seen {
 		s.isDue, s.Memory = s.awaitsVerdict(), memories[i]
 	}
+	judge := readyOrNil(model)
+	if judge == nil {
+		if err := b.suspectUnread(v); err != nil {
+			return err
+		}
+	}
 	v.journal.SetMaxSize(b.settings.MaxSize)
 	policy := b.opts.policy()
 	for _, id := range policy.Decide(v.journal, v.sightings()) {
@@ -69,14 +74,16 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	if err != nil {
 		return err
 	}
-	err = b.digest(v.unread(), func(doc Document, digest *tokenize.Digest) error { return b.keep(doc, digest, nil) })
-	if err != nil {
+	if err := b.fetch(v.seen, (*sighting).lacksContent); err != nil {
 		return err
 	}
 	v.seen = slices.DeleteFunc(v.seen, (*sighting).lacksContent) // they have moved on, so the next look finds them
 
-	var skips skips
+	var skips, putAway skips
 	for _, s := range v.seen {
+		if s.PutAway && !s.Told {
+			putAway.add(s.Place, "")
+		}
 		if s.Lesson.Reason != "" {
 			skips.add(s.Place, s.Lesson.Reason)
 		} else {
@@ -87,19 +94,30 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 		}
 	}
 	skips.report(b.opts.Skipped)
+	putAway.report(func(place, _ string, n int) {
+		b.warn(fmt.Sprintf("%s: nearly all of the junk folder has moved here, as when that is renamed or put away, so this mail (%d in all) "+
+			"still counts as spam; if it is wanted, move it to the inbox, and leave it there until chaff has learned that", place, n))
+	})
 	policy.Record(v.journal, v.sightings())
-	return b.warnOfSpamLikeFolders(v, readyOrNil(model))
+	return b.warnOfSpamLikeFolders(v, judge)
+}
+
+func (b *Batch) warn(warning string) {
+	if b.opts.Warned != nil {
+		b.opts.Warned(warning)
+	}
 }
 
 func (s *sighting) lacksContent() bool {
 	return (s.Lesson.Act >= account.Presume || s.isDue) && s.content == nil
 }
 
-// unread yields the messages that the journal knew, and that have a lesson after all.
-func (v *survey) unread() iter.Seq2[Document, error] {
-	return func(yield func(Document, error) bool) {
-		for _, s := range v.seen {
-			if !s.lacksContent() {
+// fetch reads some of the messages that the journal knew, since they are needed after all.
+// One that has gone stays without content.
+func (b *Batch) fetch(known []*sighting, isNeeded func(*sighting) bool) error {
+	docs := func(yield func(Document, error) bool) {
+		for _, s := range known {
+			if !isNeeded(s) {
 				continue
 			}
 			d, err := s.open()
@@ -112,6 +130,7 @@ func (v *survey) unread() iter.Seq2[Document, error] {
 			}
 		}
 	}
+	return b.digest(docs, func(doc Document, digest *tokenize.Digest) error { return b.keep(doc, digest, nil) })
 }
 
 // apply adds one lesson.
