@@ -1,20 +1,17 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/chaff/chaff/classifier"
-	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/eval"
 )
@@ -23,7 +20,7 @@ const defaultFolds = 10
 
 type evaluation struct {
 	measureFlags
-	user                      modelFlags
+	existing                  modelFlags // a model to score, in place of training any
 	online, shuffle, bySender bool
 	folds, top                int
 	test                      sources
@@ -48,7 +45,7 @@ Examples:
    chaff eval -m tickets.chaff test.csv --top 5
    chaff eval tickets.csv --method textbook`,
 		Flags: e.flags(
-			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Destination: &e.user.model, TakesFile: true, Usage: "score SOURCES with the model in `FILE`, and train none"},
+			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Destination: &e.existing.model, TakesFile: true, Usage: "score SOURCES with the model in `FILE`, and train none"},
 			countFlag("folds", "score each of `N` parts with a model trained on the others (the default, with 10)", 2, &e.folds),
 			boolFlag("by-sender", "keep all the mail of each sender in one fold, to see how mail from someone new fares", &e.bySender),
 			boolFlag("online", "classify each document and then learn it, in the order of an index or table, or by date", &e.online),
@@ -65,7 +62,7 @@ Examples:
 
 func (e *evaluation) check() error {
 	switch tested := len(e.test.list) > 0; {
-	case e.user.model != "" && (tested || e.online || e.folds > 0 || e.bySender || e.settings != classifier.Settings{}):
+	case e.existing.model != "" && (tested || e.online || e.folds > 0 || e.bySender || e.settings != classifier.Settings{}):
 		return errors.New("--model scores SOURCES with that model as it is: leave it out to train with a protocol or settings, or leave those out")
 	case e.online && e.folds > 0 || tested && (e.online || e.folds > 0):
 		return errors.New("choose one of --online, --folds and --test")
@@ -77,33 +74,17 @@ func (e *evaluation) check() error {
 		return errors.New("--scores and --report name one file: give each its own")
 	}
 	inputs := slices.Concat(e.list, e.test.list)
-	return cmp.Or(checkOutput(e.scores, e.user.model, inputs...), checkOutput(e.report, e.user.model, inputs...))
-}
-
-// checkOutput refuses to overwrite the user's model or a source.
-func checkOutput(path, model string, inputs ...corpus.Source) error {
-	if path == "" || path == "-" {
-		return nil
-	}
-	model, _, _ = program.ModelPath(model) // a user with no home has no model there
-	if target, err := os.Stat(path); err == nil {
-		for _, source := range append(inputs, corpus.Source{Path: model}) {
-			if info, err := os.Stat(source.Path); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
-				return fmt.Errorf("%s is your model or one of the sources: choose another file to write", path)
-			}
-		}
-	}
-	return checkFolder(path)
+	return cmp.Or(checkOutput(e.scores, e.existing.model, inputs...), checkOutput(e.report, e.existing.model, inputs...))
 }
 
 func (e *evaluation) run() error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	if e.user.model == "" {
+	if e.existing.model == "" {
 		return e.present(e.measure())
 	}
-	return e.user.view(func(m *classifier.Model) error {
+	return e.existing.view(func(m *classifier.Model) error {
 		e.settings = m.Settings()
 		set, err := e.readSet(e.list)
 		if err != nil {
@@ -198,21 +179,4 @@ func writeScores(w io.Writer, scores []eval.Score) error {
 		}
 	}
 	return nil
-}
-
-// writeOutput fills the file at path, if there is a path. A new one is readable
-// by its owner alone, since it tells of their documents.
-func writeOutput(path string, write func(io.Writer) error) error {
-	switch path {
-	case "":
-		return nil
-	case "-":
-		return buffered(func(out *bufio.Writer) error { return write(out) })
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return fmt.Errorf("%w: choose another path", err)
-	}
-	out := bufio.NewWriter(file)
-	return cmp.Or(write(out), out.Flush(), file.Close())
 }

@@ -94,7 +94,7 @@ func infoLines(info models.Info) (lines []string) {
 	if names := textColumns(info); len(names) > 0 {
 		row("text columns", printable(strings.Join(names, ", ")))
 	}
-	row("documents", tally(info.Documents))
+	row("documents", countsText(info.Documents))
 	row("features", fmt.Sprint(info.Features))
 	size := sizeText(info.Size) + " of at most " + sizeText(s.MaxSize)
 	if info.Dropped > 0 {
@@ -123,15 +123,4 @@ func infoLines(info models.Info) (lines []string) {
 
 func textColumns(info models.Info) []string {
 	return strings.FieldsFunc(info.Settings.TextColumns, func(r rune) bool { return r == '\t' })
-}
-
-func sizeText(bytes int64) string {
-	switch n := float64(bytes); {
-	case n >= 999.5e6:
-		return fmt.Sprintf("%.3g GB", n/1e9)
-	case n >= 999.5e3:
-		return fmt.Sprintf("%.3g MB", n/1e6)
-	default:
-		return fmt.Sprintf("%.3g kB", n/1e3)
-	}
 }

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -77,8 +75,8 @@ Examples:
 	}
 }
 
-// settleStdin applies the flags that are about standard input.
-func (t *trainer) settleStdin() error {
+// applyStdinFlags applies the flags that are about standard input.
+func (t *trainer) applyStdinFlags() error {
 	if t.marked {
 		t.options.Framing = corpus.Marked
 	}
@@ -96,58 +94,71 @@ func (t *trainer) settleStdin() error {
 }
 
 func (t *trainer) run() error {
-	if err := t.settleStdin(); err != nil {
+	if err := t.applyStdinFlags(); err != nil {
 		return err
 	}
 	path, isNamed, err := program.ModelPath(t.model)
 	if err != nil {
 		return err
 	}
-	file, err := t.open()
-	switch {
-	case err == nil:
-		var info models.Info
-		info, err = file.Info()
-		t.classes = info.Documents
-	case errors.Is(err, fs.ErrNotExist) && t.base == "" && t.model != "":
-		err = checkFolder(t.model)
-	case errors.Is(err, fs.ErrNotExist) && t.base == "":
-		err = nil
-	}
-	if err == nil {
-		t.batch, err = corpus.NewBatch(path, file, t.changes)
-	}
-	switch {
-	case err != nil:
-		return err
-	case len(t.list) == 0 && file != nil && t.changes != (classifier.Settings{}) && !t.dryRun:
-		return t.learn()
-	case len(t.list) == 0:
-		return errNoSources
-	}
-
-	defer t.batch.Close()
-	lines, err := t.collect()
-	switch {
-	case errors.As(err, new(exitCode)):
-		note("nothing was learned")
-	case err == nil && len(t.piped) > 0 && t.batch.Len() == 0 && !t.attached:
-		return fmt.Errorf("--%s has no path, and standard input has no message to learn: give a path, or pipe a message in", t.piped[0])
-	case err == nil && t.dryRun:
-		return t.rehearse(lines)
-	case err == nil && (len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection() && !t.marked):
-		err = t.say(lines...)
-	}
-	if err == nil && t.attached && t.batch.Len() == 0 {
-		err = errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
-	}
-	if err == nil && file == nil && !isNamed && t.batch.Len() > 0 {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
+	file, err := t.openIfAny()
 	if err != nil {
 		return err
 	}
+	if t.batch, err = corpus.NewBatch(path, file, t.changes); err != nil {
+		return err
+	}
+	defer t.batch.Close()
+	if len(t.list) == 0 {
+		if file == nil || t.changes == (classifier.Settings{}) || t.dryRun {
+			return errNoSources
+		}
+		return t.learn() // only the settings change
+	}
+
+	lines, err := t.collect()
+	if errors.As(err, new(exitCode)) {
+		note("nothing was learned")
+	}
+	isEmpty := t.batch.Len() == 0
+	switch {
+	case err != nil:
+		return err
+	case isEmpty && len(t.piped) > 0 && !t.attached:
+		return fmt.Errorf("--%s has no path, and standard input has no message to learn: give a path, or pipe a message in", t.piped[0])
+	case t.dryRun:
+		return t.printDryRun(lines)
+	case len(lines) > 1 || len(lines) == 1 && !t.batch.IsCorrection() && !t.marked:
+		if err := t.say(lines...); err != nil {
+			return err
+		}
+	}
+	switch {
+	case isEmpty && t.attached:
+		return errors.New("no message is attached there: forward it as an attachment and not inline, or leave out --attached")
+	case !isEmpty && file == nil && !isNamed:
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+	}
 	return t.learn()
+}
+
+// openIfAny opens the model and notes its classes. It returns nil if the model is
+// yet to be created.
+func (t *trainer) openIfAny() (*models.File, error) {
+	file, err := t.open()
+	switch isNew := errors.Is(err, fs.ErrNotExist) && t.base == ""; {
+	case isNew && t.model != "":
+		return nil, checkFolder(t.model)
+	case isNew:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	info, err := file.Info()
+	t.classes = info.Documents
+	return file, err
 }
 
 // say prints lines that are neither warnings nor errors.
@@ -211,16 +222,13 @@ func (t *trainer) learn() error {
 	return t.say(t.summary(report, info)...)
 }
 
-// maxListed is how many places or documents are named before the rest are counted.
-const maxListed = 40
-
 func (t *trainer) reportConflicts(conflicts []classifier.Conflict) {
 	for _, c := range conflicts[:min(len(conflicts), maxListed)] {
 		outcome := "learned as " + c.Label
 		if c.Label == "" {
 			outcome = "left out, since that is a tie"
 		}
-		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.batch.Source(c.Index), tally(c.Labels), outcome))
+		note(fmt.Sprintf("%s was given under different labels (%s): %s", t.batch.Source(c.Index), countsText(c.Labels), outcome))
 	}
 	if len(conflicts) > maxListed {
 		note(fmt.Sprintf("%d more were given under different labels", len(conflicts)-maxListed))
@@ -267,7 +275,7 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 		lines = append(lines, fmt.Sprintf("Forgot the %s of least use to stay within the size cap of %s (see --max-size).",
 			plural(r.Dropped, "document"), sizeText(info.Settings.MaxSize)))
 	}
-	lines = append(lines, fmt.Sprintf("The model holds %s, read as %s.", tally(info.Documents), info.Settings.Kind))
+	lines = append(lines, fmt.Sprintf("The model holds %s, read as %s.", countsText(info.Documents), info.Settings.Kind))
 	if info.NotReady != "" {
 		lines = append(lines, "Its verdicts are unsure for now: "+info.NotReady+".")
 	} else if info.NarrowHam {
@@ -278,19 +286,3 @@ func (t *trainer) summary(r classifier.Report, info classifier.Info) (lines []st
 
 const narrowAdvice = "mail of other kinds will be unsure, and so will more spam; " +
 	"train it on wanted receipts, newsletters and notices too, with --ham"
-
-// tally returns "12 ham, 3 spam".
-func tally(counts map[string]int) string {
-	if len(counts) == 0 {
-		return "no documents"
-	}
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if len(parts) == maxListed {
-			parts = append(parts, fmt.Sprintf("and %d more classes", len(counts)-maxListed))
-			break
-		}
-		parts = append(parts, fmt.Sprintf("%d %s", counts[name], printable(name)))
-	}
-	return strings.Join(parts, ", ")
-}

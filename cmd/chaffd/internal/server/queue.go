@@ -3,6 +3,8 @@ package server
 import (
 	"slices"
 	"sync"
+
+	"github.com/chaff/chaff/cmd/internal/program"
 )
 
 // maxBatch bounds the changes that are made together.
@@ -52,15 +54,15 @@ func (q *queue) serve(learner Learner, user string) {
 			case j.Label == "":
 				forgetting = append(forgetting, j)
 			case slices.ContainsFunc(forgetting, isSame):
-				run(learner, user, learning)
-				run(learner, user, forgetting)
+				applyJobs(learner, user, learning)
+				applyJobs(learner, user, forgetting)
 				learning, forgetting = []*job{j}, nil
 			default:
 				learning = append(learning, j)
 			}
 		}
-		run(learner, user, learning)
-		run(learner, user, forgetting)
+		applyJobs(learner, user, learning)
+		applyJobs(learner, user, forgetting)
 	}
 }
 
@@ -78,7 +80,7 @@ func (q *queue) next(user string) []*job {
 	return line[:n]
 }
 
-func run(learner Learner, user string, jobs []*job) {
+func applyJobs(learner Learner, user string, jobs []*job) {
 	if len(jobs) == 0 {
 		return
 	}
@@ -97,6 +99,6 @@ func run(learner Learner, user string, jobs []*job) {
 }
 
 func changeSafely(learner Learner, user string, batch []Change) (results []Result, err error) {
-	defer Recover(&err)
+	defer program.Recover(&err)
 	return learner.Change(user, batch)
 }
