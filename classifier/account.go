@@ -3,6 +3,7 @@ package classifier
 import (
 	"github.com/chaff/chaff/internal/mail"
 	"github.com/chaff/chaff/internal/store"
+	"github.com/chaff/chaff/tokenize"
 )
 
 // This file has what a mail account teaches besides sure labels. Package corpus
@@ -12,16 +13,12 @@ import (
 // that is Spam, it is not learned while its sender is vouched for.
 func (b *Batch) Presume(label string, message Document) error { return b.add(label, message, true) }
 
-// Withdraw takes a message back out, if its label was only presumed.
-func (b *Batch) Withdraw(message Document) error {
-	id, err := b.reader.identity(message)
-	b.withdrawn = append(b.withdrawn, id)
-	return err
-}
+// Withdraw takes the message that has an identity back out, if its label was only presumed.
+func (b *Batch) Withdraw(id tokenize.Identity) { b.withdrawn = append(b.withdrawn, id) }
 
-// Spare vouches for the sender of a message that was called spam, and that the user
+// Vouch vouches for the sender of a message that was called spam, and that the user
 // seems to have rescued. It counts for less than a correction.
-func (b *Batch) Spare(message Document) error {
+func (b *Batch) Vouch(message Document) error {
 	w := b.reader.borrow()
 	defer b.reader.giveBack(w)
 	reading, err := w.tokenizer.Read(message)

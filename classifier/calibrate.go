@@ -12,6 +12,9 @@ const (
 	// calibrationSize is how many documents' scores the calibration is fitted to.
 	calibrationSize = 3000
 
+	// The first part in so many of the documents met too poor a model to be among them.
+	warmUpDivisor = 4
+
 	// With few documents, these hold Sharpness and Shift near the first guess.
 	sharpnessPrior = 5
 	shiftPrior     = 5
@@ -119,10 +122,10 @@ func (c *calibration) mistaken(class int, sharpness, shift float64) (logOdds []f
 
 // minimise is a golden-section search, to a three-hundredth of the range.
 func minimise(lo, hi float64, f func(float64) float64) float64 {
-	const ratio = math.Phi - 1
+	const ratio, steps = math.Phi - 1, 12
 	a, b := hi-ratio*(hi-lo), lo+ratio*(hi-lo)
 	fa, fb := f(a), f(b)
-	for range 12 {
+	for range steps {
 		if fa < fb {
 			hi, b, fb = b, a, fa
 			a = hi - ratio*(hi-lo)

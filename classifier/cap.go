@@ -18,19 +18,19 @@ import (
 
 // Parts of a model's budget, in percent.
 const (
-	tableShare = 50 // for the counts once they are over smallTable, which bounds a refit's memory
-	fairShare  = 5  // for documents that are kept however easy, to calibrate on
-	afterTrim  = 90 // what is filled after dropping, so that there is room to grow
-	afterNoise = 75 // if dropping noise leaves more than this filled, it was not the cause
+	tablePercent = 50 // for the counts once they are over smallTable, which bounds a refit's memory
+	fairPercent  = 5  // for documents that are kept however easy, to calibrate on
+	afterTrim    = 90 // what is filled after dropping, so that there is room to grow
+	afterNoise   = 75 // if dropping noise leaves more than this filled, it was not the cause
 )
 
 const smallTable = 64 << 20
 
-// easyShare is the percentage of all weight that the easy documents hold.
-const easyShare = 10
+// easyPercent is the percentage of all weight that the easy documents hold.
+const easyPercent = 10
 
-// noiseShare is the percentage of a document's words that others must have too.
-const noiseShare = 25
+// noisePercent is the percentage of a document's words that others must have too.
+const noisePercent = 25
 
 func percent(n, share int) int { return int(int64(n) * int64(share) / 100) }
 
@@ -43,14 +43,17 @@ type capping struct {
 }
 
 func (f *refit) tableRoom() int {
-	return max(percent(f.own.Budget(), tableShare), min(f.own.Budget(), smallTable))
+	return max(percent(f.own.Budget(), tablePercent), min(f.own.Budget(), smallTable))
 }
 
 // makeRoom follows the i-th member, and keeps the counts within their share. It
 // reports false if the refit has to start again with fewer members.
 func (f *refit) makeRoom(i int) bool {
 	room := f.tableRoom()
-	if f.exhausted || f.own.TableSize() <= room || f.pruneTable() {
+	if f.exhausted || f.own.TableSize() <= room {
+		return true
+	}
+	if pruned := f.pruneTable(); pruned {
 		return true
 	}
 	f.dropNoise(f.members[:i+1], func() bool { return false })
@@ -79,7 +82,7 @@ func (f *refit) trim() bool {
 	done := func() bool { return size() <= percent(own.Budget(), afterTrim) }
 	f.dropNoise(f.members, done)
 
-	room := percent(own.Budget(), fairShare)
+	room := percent(own.Budget(), fairPercent)
 	for _, m := range slices.Backward(f.members) {
 		room -= m.size()
 		if room < 0 && !done() {
@@ -106,7 +109,7 @@ func (f *refit) easy() []*member {
 		}
 	}
 	slices.SortStableFunc(easy, func(a, b *member) int { return cmp.Or(cmp.Compare(a.weight(), b.weight()), oldestFirst(a, b)) })
-	left := percent(all, easyShare)
+	left := percent(all, easyPercent)
 	for i, m := range easy {
 		left -= m.weight()
 		if left < 0 {
@@ -157,8 +160,8 @@ func (f *refit) drop(candidates []*member, dropping func(*member), done func() b
 			total++
 		}
 	}
-	spared := func(m *member) bool { return m.label == "" || left[m.Class] <= max(1, total/len(left)/2) }
-	ordinary := slices.ContainsFunc(f.members, func(m *member) bool { return m.Corrections == 0 && !spared(m) })
+	protected := func(m *member) bool { return m.label == "" || left[m.Class] <= max(1, total/len(left)/2) }
+	ordinary := slices.ContainsFunc(f.members, func(m *member) bool { return m.Corrections == 0 && !protected(m) })
 	// A class's share shrinks as documents go, so each round spares fewer.
 	for before := -1; total != before; {
 		before = total
@@ -166,7 +169,7 @@ func (f *refit) drop(candidates []*member, dropping func(*member), done func() b
 			if done() {
 				return
 			}
-			if !spared(m) && (m.Corrections == 0 || !ordinary) {
+			if !protected(m) && (m.Corrections == 0 || !ordinary) {
 				dropping(m)
 				f.tombstones.Add(m.Identity, m.label)
 				m.label, m.Packed = "", nil
@@ -204,5 +207,5 @@ func (f *refit) isNoise(m *member) bool {
 			sum = 0
 		}
 	}
-	return shared < percent(len(features), noiseShare)
+	return shared < percent(len(features), noisePercent)
 }

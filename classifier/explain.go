@@ -80,7 +80,7 @@ func (m *Model) Explain(doc Document, priors ...Prior) (e Explanation, err error
 		e.Baseline = e.LogBayesFactor
 		e.Caution = e.logOddsIf(e.credit) - e.logOddsIf(e.credit+e.caution)
 		if e.credit != 0 {
-			e.Contributions = []Contribution{{e.standing.String(), e.LogOdds() - e.logOddsIf(e.credit)}}
+			e.Contributions = []Contribution{{e.trust.String(), e.LogOdds() - e.logOddsIf(e.credit)}}
 			e.Baseline -= e.Contributions[0].LogOdds
 		}
 		e.addZone(s, store.Body, s.featuresOf(e.view, reading.Features[store.Body]), 0, names)

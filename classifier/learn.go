@@ -61,18 +61,17 @@ func (m *member) weight() (sum int) {
 	return sum
 }
 
-// succeeds compares m, whose reading is packed, with the record that the model
-// has of it, if any, and reports whether m has other features. An ID alone
-// stands for the document that was learned with it.
-func (m *member) succeeds(old *store.Record, packed []byte) (updated bool) {
-	switch {
-	case old == nil:
-		return false
-	case m.bare:
+// fillFrom gives a member that is only an ID the reading of the record, if any,
+// that the model has of it.
+func (m *member) fillFrom(old *store.Record) {
+	if old != nil && m.bare {
 		m.Reading, m.Packed, m.spillSize = old.Reading, old.Packed, 0
-		return false
 	}
-	return old.Reading < m.Reading || m.named && !bytes.Equal(old.Packed, packed)
+}
+
+// differsFrom reports whether m, whose reading is packed, has other features than that record.
+func (m *member) differsFrom(old *store.Record, packed []byte) bool {
+	return old != nil && !m.bare && (old.Reading < m.Reading || m.named && !bytes.Equal(old.Packed, packed))
 }
 
 // Learn learns one document as a correction: its label is trusted fully, it
@@ -101,7 +100,8 @@ func (l *learner) correct(next *member, report *Report) error {
 	if old == nil && next.bare {
 		return ErrNoText
 	}
-	updated := next.succeeds(old, next.Packed)
+	next.fillFrom(old)
+	updated := next.differsFrom(old, next.Packed)
 	before, _ := l.judge(l.load(next.Packed), nil) // only a prior can fail it
 	next.Corrections, next.Sequence = 1, own.Sequence+1
 	next.Missed = before.Label != next.label || before.LogOdds() < before.threshold-before.caution

@@ -10,6 +10,8 @@ import (
 // textSmoothing is the smoothing of text until there is evidence for another.
 const textSmoothing = 2.5
 
+const mailSmoothing = 0.09
+
 // methodFor returns the constants that a model gets when it is created, and when
 // it refits documents that this release has read. docs/method.md explains each.
 func methodFor(s Settings) store.Method {
@@ -53,5 +55,5 @@ func defaultSmoothing(s Settings) float64 {
 	case s.Kind == Text:
 		return 0
 	}
-	return 0.09
+	return mailSmoothing
 }

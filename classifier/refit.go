@@ -111,10 +111,10 @@ func (f *refit) list(e edit) error {
 	return nil
 }
 
-// currentShare is the percentage of each class's documents that must have a kind
+// currentPercent is the percentage of each class's documents that must have a kind
 // of feature before it is counted. Otherwise the kind would stand for whichever
 // class was learned last.
-const currentShare = 90
+const currentPercent = 90
 
 // readingVersion returns the latest version whose kinds of feature can be counted.
 func (f *refit) readingVersion() int {
@@ -125,7 +125,7 @@ func (f *refit) readingVersion() int {
 	for ; version > 1; version-- {
 		surplus := make([]int, len(f.classes))
 		for _, m := range f.members {
-			surplus[m.Class] -= currentShare
+			surplus[m.Class] -= currentPercent
 			if int(m.Reading) >= version {
 				surplus[m.Class] += 100
 			}
@@ -177,7 +177,7 @@ func (f *refit) learnAll() bool {
 	f.start()
 	var sample, fair calibration
 	// The later documents met a model most like the final one.
-	sampleFrom, passes := max(len(f.members)/4, len(f.members)-calibrationSize), f.passes()
+	sampleFrom, passes := max(len(f.members)/warmUpDivisor, len(f.members)-calibrationSize), f.passes()
 	fits := f.learnEach(f.members, passes, func(first int, round []*member) bool {
 		for i, m := range round {
 			if scores := f.round.scores[i]; first+i >= sampleFrom && len(scores) > 0 {
@@ -194,7 +194,7 @@ func (f *refit) learnAll() bool {
 	}
 	f.sweep()
 	for pass := 1; pass < passes; pass++ {
-		f.review(pass, passes)
+		f.furtherPass(pass, passes)
 	}
 	f.pruneTable()
 

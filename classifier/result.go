@@ -14,19 +14,19 @@ type Result struct {
 	// on Verdict, which is the same unless there is reason for doubt.
 	Label string
 
-	best     int
-	view     view
-	standing standing
-	classes  []string
-	two      [2]float64 // the scores, if there are no more
-	many     []float64
+	best    int
+	view    view
+	trust   trust
+	classes []string
+	two     [2]float64 // the scores, if there are no more
+	many    []float64
 
 	test      bool    // the document is the GTUBE test
 	doubt     string  // a reason to be unsure, whatever the probability
 	threshold float64 // the log odds that Label needs to be the verdict
 	hasCutoff bool    // that is the cutoff of ham or of spam
 	caution   float64 // what was taken off the log odds of spam
-	credit    float64 // and what was for the sender's standing
+	credit    float64 // and what was for trust in the sender
 	spamAt    float64 // the log odds of spam from which that is the verdict
 }
 
@@ -43,8 +43,8 @@ func (s *scorer) judge(reading *store.Reading, priors []Prior) (Result, error) {
 	r.view = s.scoreShown(scores, reading.Restrict(s.Reading))
 	if spam, ok := s.Classes.Find(Spam); ok && len(scores) > 1 {
 		r.caution = discount(r.logOddsAt(spam), s.caution())
-		r.standing = s.standingOf(reading)
-		r.credit = s.credit(r.standing)
+		r.trust = s.trustIn(reading)
+		r.credit = s.credit(r.trust)
 		scores[spam] -= r.caution + r.credit
 	}
 	if err := s.applyPriors(scores, priors); err != nil {

@@ -13,9 +13,9 @@ import (
 // small beside what has been learned before it, and its size depends on nothing else.
 
 const (
-	roundShare = 64  // a round has one member for each so many that have been learned
-	maxRound   = 256 // members
-	minShared  = 8   // a smaller round is not worth waking another core for
+	roundDivisor = 64  // a round has one member for each so many that have been learned
+	maxRound     = 256 // members
+	minShared    = 8   // a smaller round is not worth waking another core for
 
 	// Up to so many messages are learned one by one. Rounds would save a few
 	// hundredths of a second there, and with wrong labels they missed more spam.
@@ -45,7 +45,7 @@ func (f *refit) nextRound(members []*member) []*member {
 	if learned < minMailRounds && f.Settings.Kind == string(Mail) {
 		return members[:1]
 	}
-	n, limit := 0, min(len(members), maxRound, max(1, learned/roundShare))
+	n, limit := 0, min(len(members), maxRound, max(1, learned/roundDivisor))
 	for size := 0; n < limit && size < maxRoundSize; n++ {
 		size += members[n].readingSize()
 	}

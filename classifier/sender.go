@@ -3,21 +3,21 @@ package classifier
 import "github.com/chaff/chaff/internal/store"
 
 // A model notes what its user has done about a sender: written to them, rescued
-// their mail, or junked it. The latest act gives the sender a standing, which
+// their mail, or junked it. The latest act decides the trust in the sender, which
 // lowers the prior odds of spam.
 
-// A standing is why a sender is vouched for.
-type standing uint8
+// A trust is the reason to trust a sender.
+type trust uint8
 
 const (
-	stranger standing = iota
+	stranger trust = iota
 	writtenTo
 	spared
 	rescued // from here on, the message is never spam
 	answering
 )
 
-func (s standing) String() string {
+func (s trust) String() string {
 	return [...]string{
 		writtenTo: "you have written to its sender",
 		spared:    "you have kept its sender's mail that was called spam",
@@ -26,7 +26,7 @@ func (s standing) String() string {
 	}[s]
 }
 
-// vouching are the facts that give a sender a standing.
+// vouching are the facts that make a sender trusted.
 const vouching = store.WrittenTo | store.Spared | store.Rescued
 
 // facts returns what the model, or else its base, has noted about a subject.
@@ -38,7 +38,7 @@ func (c *counts) facts(about store.Subject) store.Facts {
 	return facts
 }
 
-func (c *counts) standingOf(reading *store.Reading) standing {
+func (c *counts) trustIn(reading *store.Reading) trust {
 	if reading.Sender == 0 {
 		return stranger
 	}
@@ -60,8 +60,8 @@ func (c *counts) standingOf(reading *store.Reading) standing {
 	return stranger
 }
 
-// credit returns what a standing takes off the log odds of spam.
-func (c *counts) credit(s standing) float64 {
+// credit returns what trust takes off the log odds of spam.
+func (c *counts) credit(s trust) float64 {
 	switch {
 	case s >= rescued:
 		return 2 * c.Method.SenderCredit
@@ -75,7 +75,7 @@ func (l *learner) note(about store.Subject, add, remove store.Facts) {
 	l.model.Alter(func() { l.own.Note(about, add, remove) })
 }
 
-// vouch gives a standing to the sender of a packed reading, and returns that
+// vouch trusts the sender of a packed reading, and returns that
 // sender, or 0.
 func (l *learner) vouch(packed []byte, fact store.Facts) store.Feature {
 	sender := l.load(packed).Sender
@@ -85,7 +85,7 @@ func (l *learner) vouch(packed []byte, fact store.Facts) store.Feature {
 	return sender
 }
 
-// junk ends the standing of a sender whose mail the user has called spam.
+// junk ends the trust in a sender whose mail the user has called spam.
 func (l *learner) junk(packed []byte) {
 	if sender := store.AboutAddress(l.load(packed).Sender); l.facts(sender)&vouching != 0 {
 		l.note(sender, store.Junked, 0)
@@ -106,9 +106,9 @@ func (l *learner) retract(r *store.Record) {
 }
 
 // isOutweighed reports whether a document is only presumed to be spam, and its
-// sender has a standing.
+// sender is trusted.
 func (l *learner) isOutweighed(r *store.Record, label string, packed []byte) bool {
-	return r.Presumed && label == Spam && l.standingOf(l.load(packed)) != stranger
+	return r.Presumed && label == Spam && l.trustIn(l.load(packed)) != stranger
 }
 
 // withdrawOutweighed removes all but one of such documents from some senders, and counts them.

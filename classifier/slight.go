@@ -12,9 +12,9 @@ import (
 // waits. This file says for how long.
 
 const (
-	refitGrowth = 10   // the percentage by which a class may grow, or a model change, between refits
-	slightShare = 1    // the percentage of a model's documents that one edit may change with no refit
-	largeModel  = 1000 // documents; a refit of fewer is too quick to be worth putting off
+	refitGrowth   = 10   // the percentage by which a class may grow, or a model change, between refits
+	slightPercent = 1    // the percentage of a model's documents that one edit may change with no refit
+	largeModel    = 1000 // documents; a refit of fewer is too quick to be worth putting off
 )
 
 // Refit learns all the documents afresh, if any have changed since that was last
@@ -37,7 +37,7 @@ func (l *learner) isSlight(e edit) bool {
 	}
 	documents := own.Classes.Documents()
 	slight := documents >= largeModel && len(own.Classes) == len(l.Classes) && l.canSubtract(e) &&
-		changes <= percent(documents, slightShare) && own.Pending+changes <= percent(documents, refitGrowth)
+		changes <= percent(documents, slightPercent) && own.Pending+changes <= percent(documents, refitGrowth)
 	added := make([]int, len(own.Classes))
 	for _, m := range e.added {
 		class, found := own.Classes.Find(m.label)
@@ -93,7 +93,7 @@ func (l *learner) subtract(e edit) {
 // Among many small classes of text, one would grow by a tenth at nearly every correction.
 // There the whole model has to. But a class that corrections alone make many times larger
 // takes the others' documents, so a brief refit follows such a spurt.
-const spurtFactor, minSpurt = 8, 15
+const spurtFactor, minSpurt = 8, 20
 
 // dueForRefit reports whether one more document of a class calls for a refit, or
 // moving it from old empties another.

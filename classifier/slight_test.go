@@ -69,7 +69,7 @@ func TestARescueWithdrawsItsSendersMailWithoutARefit(t *testing.T) {
 }
 
 func TestCorrectionsSortedByClassGiveEachItsPlaceByABriefRefit(t *testing.T) {
-	settings, docs := classifier.Settings{Kind: classifier.Text}, some(15, strings.Fields("a b c d e f g h i j k l m n o p")...)
+	settings, docs := classifier.Settings{Kind: classifier.Text}, some(20, strings.Fields("a b c d e f g h i j k l m n o p")...)
 	m := trained(settings)
 	for _, d := range docs {
 		testkit.Must(m.Learn(d.label, d.doc))

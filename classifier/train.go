@@ -58,7 +58,8 @@ func (t *training) consider(next *member) {
 	if next.named || next.label == Spam && t.hasNotes() {
 		packed = t.packed(next)
 	}
-	updated := next.succeeds(old, packed)
+	next.fillFrom(old)
+	updated := next.differsFrom(old, packed)
 	next.Sequence = t.own.Sequence + 1
 	relabelled := false
 	switch {

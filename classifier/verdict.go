@@ -116,8 +116,8 @@ func (s *scorer) setVerdict(r *Result, e *evidence) {
 	if r.doubt == "" && tooFewKnown(known, features, settings.Kind == string(Text)) {
 		r.doubt = reasonUnknown
 	}
-	if r.Label == Spam && r.standing >= rescued {
-		r.doubt = r.standing.String()
+	if r.Label == Spam && r.trust >= rescued {
+		r.doubt = r.trust.String()
 	}
 }
 
@@ -134,9 +134,10 @@ func (c *counts) minProbability() float64 {
 // is a fifth, since one word and the punctuation around it make five features.
 func tooFewKnown(known, features float64, isText bool) bool {
 	const few, some = 3, 10
-	parts := 20.0
+	const mailParts, textParts = 20.0, 5.0
+	parts := mailParts
 	if isText {
-		parts = 5
+		parts = textParts
 	}
 	return known == 0 || known < few && 2*known < features || known < some && parts*known < features
 }

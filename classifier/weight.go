@@ -64,8 +64,8 @@ func (l *learner) chooseWeights(r *store.Record, reading *store.Reading, progres
 // teaches reports whether a zone of a document is learned. Whoever forwards spam
 // did not write it, so their header is not blamed.
 func (l *learner) teaches(r *store.Record, reading *store.Reading, zone int) bool {
-	spared := zone == store.Header && reading.Forwards && l.Classes[r.Class].Name == Spam
-	return len(reading.Counted(zone)) > 0 && !spared
+	forwardedSpam := zone == store.Header && reading.Forwards && l.Classes[r.Class].Name == Spam
+	return len(reading.Counted(zone)) > 0 && !forwardedSpam
 }
 
 // add counts a document and its weights, or with a sign of -1 takes them away.
@@ -162,7 +162,7 @@ func (l *learner) likeliest(p []float64, class int) []int {
 // reinforce adds up to the extra weight of some corrections, until the document's
 // label is its verdict. It reports whether it added any.
 func (l *learner) reinforce(r *store.Record, reading *store.Reading, corrections int32) (added bool) {
-	anonymous := *reading // its verdict must hold whatever becomes of its sender's standing
+	anonymous := *reading // its verdict must hold whether or not its sender stays trusted
 	anonymous.Sender = 0
 	for range corrections * extraSteps {
 		l.use(l.own, l.base)

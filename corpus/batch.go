@@ -90,7 +90,7 @@ func (b *Batch) Collect(docs iter.Seq2[Document, error], check func(Document) er
 		judge := readyOrNil(model)
 		err := b.digest(docs, func(doc Document, digest *tokenize.Digest) error {
 			if doc.sighting != nil {
-				return b.keep(doc, digest, judge)
+				return b.spoolSighting(doc, digest, judge)
 			}
 			if err := check(doc); err != nil {
 				return err
@@ -99,7 +99,7 @@ func (b *Batch) Collect(docs iter.Seq2[Document, error], check func(Document) er
 		})
 		for _, v := range b.accounts.inOrder() {
 			if err == nil {
-				err = b.study(v, model, check)
+				err = b.addLessons(v, model, check)
 			}
 		}
 		return err

@@ -71,8 +71,11 @@ func resumed(first []Document, next func() (Document, error, bool)) iter.Seq2[Do
 				return
 			}
 		}
-		for doc, err, more := next(); more && yield(doc, err); {
-			doc, err, more = next()
+		for {
+			doc, err, more := next()
+			if !more || !yield(doc, err) {
+				return
+			}
 		}
 	}
 }

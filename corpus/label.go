@@ -107,7 +107,7 @@ func (l *labeller) wants(it item) bool {
 	if l.surveys(it, side) {
 		return l.survey.known(it.lastingKey()) == nil
 	}
-	return reason == "" && !it.isSpare
+	return reason == "" && !it.inAllMail
 }
 
 func (l *labeller) take(it item) error {
@@ -119,7 +119,7 @@ func (l *labeller) take(it item) error {
 		}
 		return l.survey.see(it, side, l.isInInbox(it), l.pass)
 	}
-	if it.isSpare {
+	if it.inAllMail {
 		reason = "it repeats the other folders"
 	}
 	label := cmp.Or(it.folder.Label, it.Label)
@@ -127,7 +127,8 @@ func (l *labeller) take(it item) error {
 		label = side.Label()
 		reason = cmp.Or(reason, account.MarkReason(side, it.state.Marked))
 	}
-	if reason = cmp.Or(reason, l.rowReason(it, label)); reason != "" {
+	reason = cmp.Or(reason, l.rowReason(it, label))
+	if reason != "" {
 		l.skip(it.Place, reason)
 		return it.Close()
 	}
@@ -137,7 +138,8 @@ func (l *labeller) take(it item) error {
 	}
 	if it.folder.InAccount && side == account.Kept && it.state.Unread {
 		said, _ := stampOf(d.header())
-		if reason = l.policy.UnreadReason(said >= account.Unsure, it.arrival(d)); reason != "" {
+		reason = l.policy.UnreadReason(said >= account.Unsure, it.arrival(d))
+		if reason != "" {
 			l.skip(it.Place, reason)
 			return d.Close()
 		}

@@ -117,12 +117,6 @@ func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
 	return report, changes, err
 }
 
-// standIn returns a document that stands for another where only its identity matters.
-func standIn(settings classifier.Settings, id tokenize.Identity) classifier.Document {
-	reading := tokenize.Settings{Kind: settings.Kind, Textbook: settings.Method == classifier.Textbook, Language: settings.Language}
-	return classifier.Document{Digest: &tokenize.Digest{Identity: id, Settings: reading}}
-}
-
 // recall is Model.RecallAll for the identities of some things, and for a model that may be nil.
 func recall[T member | *sighting](m *classifier.Model, things []T, identity func(T) tokenize.Identity) ([]classifier.Memory, error) {
 	if m == nil {

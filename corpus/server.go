@@ -39,7 +39,8 @@ type Folder struct {
 	Use string
 }
 
-const useAll = "All"
+// The uses of a Folder that decide more than its role.
+const UseInbox, UseJunk, UseAll = "Inbox", "Junk", "All"
 
 // ErrUnopened is wrapped by the error for a folder that a Server will not open.
 var ErrUnopened = errors.New("the server would not open the folder")
@@ -90,7 +91,7 @@ func JunkFolder(all []Folder) (name string) {
 	for _, f := range all {
 		rank := len(f.Path)
 		switch {
-		case f.Use == "Junk":
+		case f.Use == UseJunk:
 			return f.Name
 		case isVague(f):
 			rank = math.MaxInt - 1
@@ -127,7 +128,7 @@ func (r *remote) folders() error {
 		return ErrNoJunkFolder
 	}
 	// What is in the folder of all mail when it is listed is in its own folder by then.
-	if i := slices.IndexFunc(folders, func(f Folder) bool { return f.Use == useAll }); i > 0 {
+	if i := slices.IndexFunc(folders, func(f Folder) bool { return f.Use == UseAll }); i > 0 {
 		folders[0], folders[i] = folders[i], folders[0]
 	}
 	for _, f := range folders {
@@ -145,7 +146,7 @@ func (r *remote) folders() error {
 func (r *remote) folder(f Folder, at account.Folder) error {
 	place := r.Path + "/" + f.Name
 	listing, err := r.Server.List(f.Name, r.opts.since)
-	if errors.Is(err, ErrUnopened) && at.Role != account.Junk && f.Use != "Inbox" {
+	if errors.Is(err, ErrUnopened) && at.Role != account.Junk && f.Use != UseInbox {
 		r.to.skip(r.Path, "folders that the server would not open")
 		return nil
 	} else if err != nil {
@@ -156,7 +157,7 @@ func (r *remote) folder(f Folder, at account.Folder) error {
 		r.to.listedJunk(listing)
 	}
 	itemOf := func(m Stored) item {
-		it := item{Document: Document{Source: fmt.Sprintf("%s;UID=%d", place, m.UID), Place: place}, folder: at, stored: &m, isSpare: f.Use == useAll}
+		it := item{Document: Document{Source: fmt.Sprintf("%s;UID=%d", place, m.UID), Place: place}, folder: at, stored: &m, inAllMail: f.Use == UseAll}
 		it.state = account.State{Unread: m.Unread, Deleted: m.Deleted}
 		if m.Draft {
 			it.state.Role = account.Drafts

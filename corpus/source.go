@@ -41,8 +41,8 @@ type item struct {
 	arrived func() time.Time   // nil if only the message's header tells
 	key     func() account.Key // nil if it has no lasting name
 
-	stored  *Stored // nil unless it is on a Server
-	isSpare bool    // it counts only if no other folder has it
+	stored    *Stored // nil unless it is on a Server
+	inAllMail bool    // it counts only if no other folder has it
 }
 
 // lastingKey returns 0 for an item that has no lasting name.

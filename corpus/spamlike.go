@@ -24,10 +24,10 @@ func (b *Batch) warnOfSpamLikeFolders(v *survey, judge *classifier.Model) error 
 	ham, inbox := map[string][]*sighting{}, ""
 	for _, s := range v.seen {
 		switch {
-		case s.Lesson.Act != account.Presume && s.Lesson.Act != account.Tell:
+		case s.Lesson.Act != account.Presume && s.Lesson.Act != account.Confirm:
 		case s.Lies == account.Junked:
 			junk = append(junk, s)
-		case !s.Told && s.Memory.Label == "":
+		case !s.Labelled && s.Memory.Label == "":
 			if ham[s.Place] == nil {
 				places = append(places, s.Place)
 				if inbox == "" || s.Inbox {

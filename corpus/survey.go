@@ -42,10 +42,10 @@ type sighting struct {
 	survey *survey
 
 	// These are its item's.
-	Source  string
-	open    func() (Document, error)
-	stored  *Stored
-	isSpare bool
+	Source    string
+	open      func() (Document, error)
+	stored    *Stored
+	inAllMail bool
 
 	isDue    bool // a filter is to judge it
 	*content      // nil unless it has been read
@@ -178,8 +178,8 @@ func (v *survey) see(it item, side account.Side, inInbox bool, pass func(Documen
 	if v.picks != nil && !v.picks(it) {
 		return it.Close()
 	}
-	s := &sighting{survey: v, Source: it.Source, open: it.open, stored: it.stored, isSpare: it.isSpare}
-	s.Lies, s.Inbox, s.Unread, s.Told = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
+	s := &sighting{survey: v, Source: it.Source, open: it.open, stored: it.stored, inAllMail: it.inAllMail}
+	s.Lies, s.Inbox, s.Unread, s.Labelled = side, inInbox, it.state.Unread, it.folder.Label == classifier.Ham
 	s.Key, s.Place, s.Marked = it.lastingKey(), it.Place, it.state.Marked
 	s.Entry = v.known(s.Key)
 	if s.Entry != nil && s.open != nil {
@@ -225,17 +225,17 @@ func (s *sighting) record(j spam.Judgement) {
 	s.Said, s.Tenths = account.VerdictNamed(j.Verdict), int16(math.Round(10*j.Points))
 }
 
-// dropSpares takes each copy in a folder of all mail for absent, if another folder has it.
-func (v *survey) dropSpares() {
-	if !slices.ContainsFunc(v.seen, func(s *sighting) bool { return s.isSpare }) {
+// dropRepeats takes each copy in a folder of all mail for absent, if another folder has it.
+func (v *survey) dropRepeats() {
+	if !slices.ContainsFunc(v.seen, func(s *sighting) bool { return s.inAllMail }) {
 		return
 	}
 	elsewhere := map[*account.Entry]bool{}
 	for _, s := range v.seen {
-		elsewhere[s.Entry] = elsewhere[s.Entry] || !s.isSpare
+		elsewhere[s.Entry] = elsewhere[s.Entry] || !s.inAllMail
 	}
 	for _, s := range v.seen {
-		if s.isSpare && elsewhere[s.Entry] {
+		if s.inAllMail && elsewhere[s.Entry] {
 			s.Lies = account.Nowhere
 		}
 	}

@@ -73,7 +73,7 @@ func (v *survey) forJudges() (junk, wanted []*sighting, unread halves) {
 		case s.Lies == account.Junked && !inJunk[s.Identity] && !s.Declined:
 			junk, inJunk[s.Identity] = append(junk, s), true
 		case s.Lies != account.Kept || s.Doubted() || s.Shelved || s.Marked == account.Junked:
-		case !s.Unread || s.Told || s.Said == account.Ham || s.HasMoved():
+		case !s.Unread || s.Labelled || s.Said == account.Ham || s.HasMoved():
 			wanted = append(wanted, s)
 		default:
 			half := s.Identity[0] % 2

@@ -80,10 +80,10 @@ func (t *Tokenizer) readDoubtful(text []byte) {
 
 // scanDoubtful is scan for doubtful text, which leaves no mark on the rest.
 func (t *Tokenizer) scanDoubtful(text []byte, phrases int) int {
-	sure, foreign := t.found[Body], t.foreign
+	sure, foreign := t.found[Body], t.lastScript
 	t.found[Body] = t.doubtful
 	phrases = t.scan(text, style{context: context{phrases: phrases}})
-	t.doubtful, t.found[Body], t.foreign = t.found[Body], sure, foreign
+	t.doubtful, t.found[Body], t.lastScript = t.found[Body], sure, foreign
 	return phrases
 }
 

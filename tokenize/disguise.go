@@ -36,8 +36,8 @@ func (t *Tokenizer) undisguise(text []byte) (clean []byte, end int, isWord bool)
 	switch {
 	case scripts&(foreign|foreignTwin) == 0:
 	case scripts&(latin|latinTwin) == 0 && scripts&foreign != 0:
-		t.foreign = foreign
-	case scripts&(latin|latinTwin) != 0 || t.foreign == latin:
+		t.lastScript = foreign
+	case scripts&(latin|latinTwin) != 0 || t.lastScript == latin:
 		return t.unmix(clean), end, false
 	}
 	return clean, end, quirks == 0 && len(clean) > 0
@@ -102,13 +102,13 @@ func (t *Tokenizer) unmix(chunk []byte) []byte {
 		switch {
 		case scripts&latin != 0 && scripts&foreign != 0:
 		case scripts&foreign != 0:
-			replace, t.foreign = latinTwin, foreign
+			replace, t.lastScript = latinTwin, foreign
 		case scripts&foreignTwin == 0:
-		case scripts&latin != 0 || scripts&latinTwin != 0 && t.foreign != foreign:
-			replace, t.foreign = foreignTwin, latin
-		case t.foreign == latin:
+		case scripts&latin != 0 || scripts&latinTwin != 0 && t.lastScript != foreign:
+			replace, t.lastScript = foreignTwin, latin
+		case t.lastScript == latin:
 			replace = foreignTwin
-		case t.foreign == foreign:
+		case t.lastScript == foreign:
 			replace = latinTwin
 		}
 		for _, r := range string(chunk[:end]) {

@@ -94,7 +94,8 @@ func (t *Tokenizer) decode(value []byte) []byte {
 // appendShape appends the pattern of a value up to any "@", with a run of
 // digits, capitals or other letters as one. It tells mail programs apart.
 func appendShape(dst, value []byte) []byte {
-	value = value[:min(len(value), 100)]
+	const maxShape = 100 // bytes
+	value = value[:min(len(value), maxShape)]
 	if i := bytes.IndexByte(value, '@'); i >= 0 {
 		value = value[:i+1]
 	}

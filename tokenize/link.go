@@ -137,21 +137,21 @@ func appendTarget(dst, url []byte) []byte {
 	under := func(path string) bool { return bytes.HasPrefix(rest, []byte(path)) }
 	switch w := wrapperOf(url); {
 	case w == safeLinks:
-		return mail.AppendPercentDecoded(dst, queryValue(rest, "url="), '%')
+		return mail.AppendUnescaped(dst, queryValue(rest, "url="), '%')
 	case w == google && under("/url?"):
 		target := queryValue(rest, "q=")
 		if !mail.HasPrefixFold(target, "http") {
 			target = queryValue(rest, "url=")
 		}
-		return mail.AppendPercentDecoded(dst, target, '%')
+		return mail.AppendUnescaped(dst, target, '%')
 	case w == google && under("/amp/s/"):
 		return append(append(dst, "https://"...), rest[len("/amp/s/"):]...)
 	case w == urlDefense && under("/v1/"):
-		return mail.AppendPercentDecoded(dst, queryValue(rest, "u="), '%')
+		return mail.AppendUnescaped(dst, queryValue(rest, "u="), '%')
 	case w == urlDefense && under("/v2/"): // "_" stands for "/", and "-" for "%"
 		for piece := range bytes.SplitAfterSeq(queryValue(rest, "u="), []byte("_")) {
 			piece, slash := bytes.CutSuffix(piece, []byte("_"))
-			dst = mail.AppendPercentDecoded(dst, piece, '-')
+			dst = mail.AppendUnescaped(dst, piece, '-')
 			if slash {
 				dst = append(dst, '/')
 			}

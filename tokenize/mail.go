@@ -56,7 +56,7 @@ func (t *Tokenizer) readPart(p *mail.Part) {
 	case mail.HTML, mail.AMP:
 		t.readPage(p, here)
 	default:
-		t.hold(here, t.plainly(p.Text))
+		t.hold(here, t.inReadingOrder(p.Text))
 	}
 }
 
@@ -100,8 +100,8 @@ func (t *Tokenizer) readPage(p *mail.Part, here passage) {
 	if p.Format == mail.HTML && !here.doubtful && isOnlyPictures(page) {
 		t.layout.spareOthers()
 	}
-	t.hold(here, t.plainly(page.Text))
-	t.hold(passage{doubtful: true}, t.plainly(page.Doubtful))
+	t.hold(here, t.inReadingOrder(page.Text))
+	t.hold(passage{doubtful: true}, t.inReadingOrder(page.Doubtful))
 	t.hold(passage{links: true, doubtful: here.doubtful}, t.targets(page.Links, false))
 	t.hold(passage{links: true, doubtful: true}, t.targets(page.Links, true))
 	t.links = t.links[:0]

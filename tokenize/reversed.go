@@ -13,9 +13,9 @@ const (
 	pop      = "\u202c"
 )
 
-// plainly returns text with what lies under a right-to-left override in the
+// inReadingOrder returns text with what lies under a right-to-left override in the
 // order in which it is read. The result is valid until the next call.
-func (t *Tokenizer) plainly(text []byte) []byte {
+func (t *Tokenizer) inReadingOrder(text []byte) []byte {
 	// The override's last byte is rare, and its first is not.
 	if t.settings.Textbook || bytes.IndexByte(text, override[2]) < 0 || !bytes.Contains(text, []byte(override)) {
 		return text

@@ -35,7 +35,7 @@ func (t *Tokenizer) subject(h *mail.Header) []byte {
 	for {
 		n := tagSize(rest[:min(len(rest), maxTag)])
 		if n == 0 {
-			return t.plainly(append(out, rest...))
+			return t.inReadingOrder(append(out, rest...))
 		}
 		for n < len(rest) && rest[n] <= ' ' {
 			n++

@@ -85,7 +85,7 @@ type Tokenizer struct {
 	out          []Feature // found[zone]
 	bare         bool      // words are neither stemmed nor described
 	previousText string    // only while describing
-	foreign      script    // what look-alike letters have lately turned out to be
+	lastScript   script    // what look-alike letters have lately turned out to be
 
 	phrasesLeft, headerLeft int
 	textEnd                 int // where the features of the shown text end, and those of its links begin
@@ -173,7 +173,7 @@ func (t *Tokenizer) read(doc Document) error {
 	t.sender.reset()
 	t.reading = Reading{}
 	t.headerLeft = maxHeaderText
-	t.excess, t.foreign = 0, undecided
+	t.excess, t.lastScript = 0, undecided
 	var err error
 	if t.settings.Kind == Mail {
 		t.phrasesLeft = mailPhrases
@@ -239,7 +239,7 @@ func (t *Tokenizer) readText(doc Document) error {
 	var in mail.Input
 	in.Reset(doc.Data, doc.Large)
 	text, _ := in.Peek()
-	t.scan(t.allowSure(t.plainly(text)), style{context: context{phrases: maxText, gramsLeft: gramWords}})
+	t.scan(t.allowSure(t.inReadingOrder(text)), style{context: context{phrases: maxText, gramsLeft: gramWords}})
 	t.grams = t.grams[:t.gramsFound]
 	return in.Err()
 }

@@ -124,7 +124,8 @@ func (t *Tokenizer) scan(text []byte, s style) (phrases int) {
 // isEncoded reports whether a long chunk is a line of base64, as in a PGP
 // block, or of uuencoding. Such lines would flood a model with one-off words.
 func isEncoded(chunk []byte) bool {
-	if len(chunk) == 61 && chunk[0] == 'M' && !bytes.ContainsFunc(chunk, func(r rune) bool { return r >= 'a' }) {
+	const uuencodedLine = 61
+	if len(chunk) == uuencodedLine && chunk[0] == 'M' && !bytes.ContainsFunc(chunk, func(r rune) bool { return r >= 'a' }) {
 		return true
 	}
 	marks := 0

@@ -82,9 +82,9 @@ func folderOf(l *goimap.ListData, isGmail bool) (f corpus.Folder, holdsMail bool
 		}
 	}
 	if f.Name == inbox {
-		f.Use = "Inbox"
+		f.Use = corpus.UseInbox
 	}
-	return f, f.Use != "All" || isGmail
+	return f, f.Use != corpus.UseAll || isGmail
 }
 
 // withJunk makes the named folder the one for junk.
@@ -98,6 +98,6 @@ func withJunk(folders []corpus.Folder, name string) ([]corpus.Folder, error) {
 		return nil, fmt.Errorf("%q cannot be the junk folder: choose one of %q, other than the inbox", name, names)
 	}
 	junk := folders[i]
-	junk.Use = "Junk"
+	junk.Use = corpus.UseJunk
 	return slices.Insert(slices.Delete(folders, i, i+1), 0, junk), nil // the first is the one that gets the spam
 }

@@ -163,7 +163,7 @@ func (w encodedWord) appendDecoded(dst []byte) []byte {
 	for text, more := w.text, true; more; {
 		var piece []byte
 		piece, text, more = bytes.Cut(text, []byte("_"))
-		dst = appendUnescaped(dst, piece, '=')
+		dst = AppendUnescaped(dst, piece, '=')
 		if more {
 			dst = append(dst, ' ')
 		}

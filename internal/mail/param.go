@@ -126,7 +126,7 @@ func (p *param) appendTo(dst []byte) []byte {
 		switch {
 		case value == nil:
 		case p.escaped[n]:
-			dst = appendUnescaped(dst, bytes.Trim(value, `"`), '%')
+			dst = AppendUnescaped(dst, bytes.Trim(value, `"`), '%')
 		default:
 			dst = appendUnquoted(dst, value)
 		}

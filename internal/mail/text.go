@@ -128,7 +128,7 @@ func (p *Part) decodeBody(buf *[]byte) []byte {
 	case base64:
 		*buf = appendBase64((*buf)[:0], p.body)
 	case quotedPrintable:
-		*buf = appendUnescaped((*buf)[:0], p.body, '=')
+		*buf = AppendUnescaped((*buf)[:0], p.body, '=')
 	default:
 		return p.body
 	}

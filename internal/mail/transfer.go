@@ -50,12 +50,9 @@ func appendBase64(dst, src []byte) []byte {
 	return dst
 }
 
-// AppendPercentDecoded decodes the escapes of a URL, whose mark is usually '%'.
-func AppendPercentDecoded(dst, src []byte, mark byte) []byte { return appendUnescaped(dst, src, mark) }
-
-// appendUnescaped decodes quoted-printable text, whose mark is '=', or
+// AppendUnescaped decodes quoted-printable text, whose mark is '=', or
 // percent-encoded text. A mark that starts no escape stands for itself.
-func appendUnescaped(dst, src []byte, mark byte) []byte {
+func AppendUnescaped(dst, src []byte, mark byte) []byte {
 	dst = slices.Grow(dst, len(src))
 	for len(src) > 0 {
 		if src[0] != mark {

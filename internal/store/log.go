@@ -12,9 +12,9 @@ import (
 // logRoom returns the bytes that a size cap keeps free for the log.
 func logRoom(s Settings) int64 { return min(256<<10, s.MaxSize/16) }
 
-// logShare lets a log grow to one part in so many of its image, where the cap allows.
+// logDivisor lets a log grow to one part in so many of its image, where the cap allows.
 // With 100,000 messages, one correction in some 200 then rewrites the file.
-const logShare = 6
+const logDivisor = 6
 
 // Opening replays the records after the last checkpoint. These bound their bytes, and
 // those of the features that have to be added to the counts, which costs far more. They
@@ -175,7 +175,7 @@ func (m *Model) Appendix() (record []byte, err error) {
 	if err == nil && (saved.tailSize+len(payload) > maxTail || weightedSize(s.log) > maxWeighted) {
 		record, err = m.checkpointRecord()
 	}
-	room := max(logRoom(s.Settings), min(int64(saved.imageSize/logShare), s.Settings.MaxSize-int64(saved.imageSize)))
+	room := max(logRoom(s.Settings), min(int64(saved.imageSize/logDivisor), s.Settings.MaxSize-int64(saved.imageSize)))
 	if err != nil || int64(saved.logSize+len(record)) > room {
 		return nil, err
 	}

@@ -16,8 +16,9 @@ func (h *Head) migrate() {
 		h.FairFrom = math.MaxUint32 + 1 // its cap picked among all its documents
 	}
 	// Until its next refit it has no ham scored, but only the numbers, to be cautious by.
-	spam := h.Classes.Named("spam").Documents
-	h.Caution = max(0, 2*math.Log(float64(min(spam, 500)+1)/float64(h.Classes.Documents()-spam+1)))
+	const slope, ampleSpam = 2, 500 // as that release raised its cutoff
+	spam := h.Classes.Named(Spam).Documents
+	h.Caution = max(0, slope*math.Log(float64(min(spam, ampleSpam)+1)/float64(h.Classes.Documents()-spam+1)))
 	switch {
 	case h.IsTextbook():
 		h.Method = Method{Unit: 1, Zones: [Zones]ZoneMethod{{1, 1, 1}, {1, 1, 1}}, Sharpness: 1}

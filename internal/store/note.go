@@ -57,8 +57,8 @@ const (
 type note uint64
 
 const (
-	noteSize  = 8
-	noteShare = 8 // notes may take one part in this many of the size cap
+	noteSize    = 8
+	noteDivisor = 8 // notes may take one part in this many of the size cap
 )
 
 func newNote(about Subject, facts Facts) note { return note(about)<<8 | note(facts) }
@@ -89,7 +89,7 @@ func (s *State) Facts(about Subject) Facts {
 func (s *State) Note(about Subject, add, remove Facts) {
 	before := s.Facts(about)
 	after := before&^remove | add
-	if after == before || before == 0 && int64(s.Extent.Notes) >= s.Settings.MaxSize/noteShare/noteSize {
+	if after == before || before == 0 && int64(s.Extent.Notes) >= s.Settings.MaxSize/noteDivisor/noteSize {
 		return
 	}
 	s.Extent.Notes += nonzero(uint64(after)) - nonzero(uint64(before))

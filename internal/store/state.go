@@ -27,6 +27,8 @@ type State struct {
 	recent  map[Identity]*Record // nil for one that was removed
 	earlier []*Record            // of those in the log, the ones that reading 1 made
 	noted   map[Subject]Facts
+
+	measurer Gatherer // for Add
 }
 
 // A change removes a document, adds one or replaces one, or sets a note. It carries
@@ -57,7 +59,7 @@ func NewState(settings Settings, method Method, classes []string, features int) 
 
 // Clone returns a state that later changes to s leave alone.
 func (s *State) Clone() *State {
-	c := &State{s.clone(), s.image, s.checkpoint, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier), maps.Clone(s.noted)}
+	c := &State{s.clone(), s.image, s.checkpoint, nil, slices.Clip(s.log), maps.Clone(s.recent), slices.Clip(s.earlier), maps.Clone(s.noted), Gatherer{}}
 	if s.changes != nil {
 		c.changes = s.changes.clone()
 	}
@@ -136,9 +138,8 @@ func (s *State) Add(zone int, features []Feature, weights []Cell, sign int32) {
 	if s.IsTextbook() {
 		distinct = slices.Compact(slices.Sorted(slices.Values(features)))
 	}
-	var g Gatherer
 	measure := func(sign int) {
-		cells := g.Gather(s, distinct)
+		cells := s.measurer.Gather(s, distinct)
 		extent.Vocabulary[zone] += sign * rowsIn(cells)
 		extent.Cells += sign * len(cells)
 	}

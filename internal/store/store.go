@@ -76,12 +76,12 @@
 //
 // The check is the low 32 bits of the checksum of the 14 bytes after it, and
 // tells a damaged size from a record that was cut short. The payload is a map of
-// a stamp and changes. A change is a map of the removed and the added document,
+// a Status, under "stamp", and changes. A change is a map of the removed and the added document,
 // each a bin or nil; a note or 0; and the extent afterwards.
 //
 // A record whose checksum is 0 is a checkpoint, and any other has at least 1. Its
 // payload is an image that stands for all the log before it. That has the summary
-// and the stamp as they are now; a table of what has been added to the counts, or
+// and the Status as they are now; a table of what has been added to the counts, or
 // taken from them, since the file's own image; and the documents and notes that
 // have changed. A removed document has no Reading, and a removed note no facts.
 //

@@ -17,8 +17,8 @@ type Tombstones struct {
 }
 
 const (
-	tombstoneSize  = 4
-	tombstoneShare = 8 // they may take one part in this many of the size cap
+	tombstoneSize    = 4
+	tombstoneDivisor = 8 // they may take one part in this many of the size cap
 )
 
 // A document that comes back under another label has another tombstone.
@@ -29,7 +29,7 @@ func tombstoneOf(id Identity, label string) uint32 {
 // Tombstones returns a copy of the state's tombstones.
 func (s *State) Tombstones() Tombstones {
 	l := &s.image.ledger
-	t := Tombstones{room: int(s.Settings.MaxSize / tombstoneShare / tombstoneSize)}
+	t := Tombstones{room: int(s.Settings.MaxSize / tombstoneDivisor / tombstoneSize)}
 	for b := range slices.Chunk(l.data.Slice(l.data.Len()-tombstoneSize*l.tombstones, l.data.Len()), tombstoneSize) {
 		t.list = append(t.list, binary.LittleEndian.Uint32(b))
 	}

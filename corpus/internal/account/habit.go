@@ -41,7 +41,7 @@ func (h *habits) count(e *Entry) {
 	if side == Nowhere {
 		side = now
 	}
-	switch arrivedInJunk := side == Junked != e.Moved; {
+	switch arrivedInJunk := (side == Junked) != e.Moved; {
 	case e.Said == Spam && e.Acted && arrivedInJunk:
 		h.filed++
 	case e.Said == Spam && e.Acted:

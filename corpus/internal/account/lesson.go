@@ -34,14 +34,14 @@ func (s Side) Label() string {
 // A Sighting is a copy that a look has found.
 type Sighting struct {
 	*Entry
-	Key    Key
-	Place  string // its folder
-	Lies   Side
-	Marked Side // as in its State
-	Unread bool
-	Inbox  bool
-	Told   bool              // its folder was given under a label
-	Memory classifier.Memory // what the model has of it
+	Key      Key
+	Place    string // its folder
+	Lies     Side
+	Marked   Side // as in its State
+	Unread   bool
+	Inbox    bool
+	Labelled bool              // its folder was given under a label
+	Memory   classifier.Memory // what the model has of it
 
 	// These are filled in by Decide.
 	Lesson  Lesson
@@ -56,7 +56,7 @@ const (
 	Skip     Act = iota // it teaches nothing, for a Reason
 	Hold                // the model has it as it should, or has declined it
 	Presume             // its label is that of its folder
-	Tell                // there is a sign that the user chose that
+	Confirm             // there is a sign that the user chose that
 	Correct             // the user moved it
 	NoteSent            // the user wrote it
 )
@@ -65,7 +65,7 @@ const (
 type Lesson struct {
 	Act           Act
 	Label, Reason string
-	Spare         bool // the user seems to have rescued it before chaff looked
+	Vouch         bool // the user seems to have rescued it before chaff looked
 	Withdraw      bool // it should never have been presumed ham
 }
 
@@ -213,7 +213,7 @@ func (l *look) lesson(s *Sighting) Lesson {
 		return Lesson{Reason: "you told chaff to forget it"}
 	case s.Moved && s.Side == s.Lies && !has.Corrected && !s.Declined: // the model is from a backup
 		return Lesson{Act: Correct, Label: label}
-	case l.disputed[s.Identity] != "" && !s.Told && !has.Corrected:
+	case l.disputed[s.Identity] != "" && !s.Labelled && !has.Corrected:
 		return Lesson{Reason: l.disputed[s.Identity], Withdraw: has.Presumed}
 	}
 	if reason := l.doubt(s); reason != "" && !has.Corrected {
@@ -222,14 +222,14 @@ func (l *look) lesson(s *Sighting) Lesson {
 	}
 
 	lesson := Lesson{Act: Presume, Label: label}
-	if s.Told || s.IsChosen() {
-		lesson.Act = Tell
+	if s.Labelled || s.IsChosen() {
+		lesson.Act = Confirm
 	}
 	// A message that still lies where it did says nothing against a later word of the user's.
-	isNews := s.Told || s.Side != s.Lies && (has.Presumed || l.looks == 0)
+	isNews := s.Labelled || s.Side != s.Lies && (has.Presumed || l.looks == 0)
 	switch {
 	case has.Label == "" && !s.Declined:
-		lesson.Spare = s.Lies == Kept && s.Acted && s.Said == Spam && l.filesSpam()
+		lesson.Vouch = s.Lies == Kept && s.Acted && s.Said == Spam && l.filesSpam()
 		return lesson
 	case has.Label != "" && has.Label != label && !has.Corrected && isNews:
 		return lesson
@@ -245,7 +245,7 @@ func (l *look) doubt(s *Sighting) string {
 	switch kept := s.Lies == Kept; {
 	case l.messages[s.Identity] != s.Lies:
 		return "it lies both in the junk folder and outside it"
-	case s.Told || s.IsChosen():
+	case s.Labelled || s.IsChosen():
 	case kept && s.Shelved && !s.Inbox:
 		return "it lay in a junk folder, and was not rescued; if it is wanted, move it to the inbox"
 	case kept && s.Unread && l.UnreadReason(s.Doubted(), arrived) != "":

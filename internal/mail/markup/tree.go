@@ -78,7 +78,7 @@ func (r *Reader) push(t *tag) (own traits) {
 // pushSource opens an element from the text of its tag.
 func (r *Reader) pushSource(source []byte) {
 	rest := r.other.scan(source, &r.lexicon)
-	r.spend(16 + len(source) - len(rest))
+	r.spend(tagWork + len(source) - len(rest))
 	r.push(&r.other)
 }
 

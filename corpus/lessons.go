@@ -14,8 +14,8 @@ import (
 
 // This file turns what the policy makes of a survey into the content of a batch.
 
-// keep takes what may be needed of an account's message that has been read.
-func (b *Batch) keep(doc Document, digest *tokenize.Digest, judge *classifier.Model) (err error) {
+// spoolSighting takes what may be needed of an account's message that has been read.
+func (b *Batch) spoolSighting(doc Document, digest *tokenize.Digest, judge *classifier.Model) (err error) {
 	s, h := doc.sighting, doc.header()
 	if s.Entry == nil {
 		if err := s.identify(doc, h, digest, judge); err != nil {
@@ -39,7 +39,7 @@ func (b *Batch) keep(doc Document, digest *tokenize.Digest, judge *classifier.Mo
 	return err
 }
 
-// digestOf returns the digest that keep took.
+// digestOf returns the digest that spoolSighting took.
 func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
 	digest := *s.digest
 	digest.Packed = make([]byte, s.packedSize)
@@ -49,10 +49,10 @@ func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
 	return &digest, nil
 }
 
-// study adds the lessons of a survey to the batch, and brings its journal up to date
+// addLessons adds the lessons of a survey to the batch, and brings its journal up to date
 // in memory. The model is nil if there is none yet.
-func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) error) (err error) {
-	v.dropSpares()
+func (b *Batch) addLessons(v *survey, model *classifier.Model, check func(Document) error) (err error) {
+	v.dropRepeats()
 	memories, err := recall(model, v.seen, (*sighting).id)
 	if err != nil {
 		return err
@@ -69,10 +69,7 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 	v.journal.SetMaxSize(b.settings.MaxSize)
 	policy := b.opts.policy()
 	for _, id := range policy.Decide(v.journal, v.sightings()) {
-		err = cmp.Or(err, b.batch.Withdraw(standIn(b.settings, id)))
-	}
-	if err != nil {
-		return err
+		b.batch.Withdraw(id)
 	}
 	if err := b.fetch(v.seen, (*sighting).lacksContent); err != nil {
 		return err
@@ -81,7 +78,7 @@ func (b *Batch) study(v *survey, model *classifier.Model, check func(Document) e
 
 	var skips, putAway skips
 	for _, s := range v.seen {
-		if s.PutAway && !s.Told {
+		if s.PutAway && !s.Labelled {
 			putAway.add(s.Place, "")
 		}
 		if s.Lesson.Reason != "" {
@@ -130,7 +127,7 @@ func (b *Batch) fetch(known []*sighting, isNeeded func(*sighting) bool) error {
 			}
 		}
 	}
-	return b.digest(docs, func(doc Document, digest *tokenize.Digest) error { return b.keep(doc, digest, nil) })
+	return b.digest(docs, func(doc Document, digest *tokenize.Digest) error { return b.spoolSighting(doc, digest, nil) })
 }
 
 // apply adds one lesson.
@@ -138,7 +135,8 @@ func (b *Batch) apply(s *sighting) error {
 	lesson := s.Lesson
 	switch {
 	case lesson.Withdraw:
-		return b.batch.Withdraw(standIn(b.settings, s.Identity))
+		b.batch.Withdraw(s.Identity)
+		return nil
 	case lesson.Act == account.Hold && s.Memory.Corrected && s.Memory.Label != lesson.Label:
 		b.kept++
 		return nil
@@ -159,10 +157,10 @@ func (b *Batch) apply(s *sighting) error {
 		return nil
 	}
 	b.added = append(b.added, m)
-	if lesson.Spare {
-		err = b.batch.Spare(doc)
+	if lesson.Vouch {
+		err = b.batch.Vouch(doc)
 	}
-	if lesson.Act == account.Tell {
+	if lesson.Act == account.Confirm {
 		return cmp.Or(err, b.batch.Add(m.label, doc))
 	}
 	return cmp.Or(err, b.batch.Presume(m.label, doc))
