@@ -180,6 +180,7 @@ func (f *refit) learnAll() bool {
 	sampleFrom, passes := max(len(f.members)/warmUpDivisor, len(f.members)-calibrationSize), f.passes()
 	fits := f.learnEach(f.members, passes, func(first int, round []*member) bool {
 		for i, m := range round {
+			m.Weights = f.round.weights[i]
 			if scores := f.round.scores[i]; first+i >= sampleFrom && len(scores) > 0 {
 				sample.add(scores, int(m.Class))
 				if uint64(store.Prefix(m.Identity)) >= f.fairFrom {

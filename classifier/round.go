@@ -15,12 +15,12 @@ import (
 const (
 	roundDivisor = 64  // a round has one member for each so many that have been learned
 	maxRound     = 256 // members
-	minShared    = 8   // a smaller round is not worth waking another core for
 
 	// Up to so many messages are learned one by one. Rounds would save a few
 	// hundredths of a second there, and with wrong labels they missed more spam.
 	minMailRounds = 10_000
 
+	minShared    = 4 << 10   // bytes of features, for a round to be worth waking another core
 	maxRoundSize = 200 << 10 // bytes of features, past which a round ends early: its rows then stay in the cache
 )
 
@@ -56,7 +56,7 @@ func (f *refit) nextRound(members []*member) []*member {
 // f.round. Progress returns the share of the refit that is done at each member.
 func (f *refit) learnRound(members []*member, progress func(i int) float64) {
 	r, n, cores := &f.round, len(members), 1
-	if n >= minShared {
+	if n > 1 && readingSize(members) >= minShared {
 		cores = machine.Cores()
 	}
 	for len(r.weighers) < cores {
@@ -85,8 +85,7 @@ func (f *refit) learnEach(members []*member, passes int, use func(first int, rou
 	for first := 0; first < len(members); {
 		round := f.nextRound(members[first:])
 		f.learnRound(round, func(i int) float64 { return float64(first+i) / float64(passes*len(members)) })
-		for i, m := range round {
-			m.Weights = f.round.weights[i]
+		for _, m := range round {
 			f.own.Count(&m.Record, 1)
 		}
 		if !use(first, round) {

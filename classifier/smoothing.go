@@ -1,5 +1,11 @@
 package classifier
 
+import (
+	"cmp"
+
+	"github.com/chaff/chaff/internal/machine"
+)
+
 // A refit of text chooses its smoothing by trials. They are bounded by the bytes of
 // features that they read, so that they add little to a large refit.
 
@@ -26,8 +32,13 @@ func (f *refit) chooseSmoothing() float64 {
 	for size := 0; n < len(f.members) && size < trialSize; n++ {
 		size += f.members[n].readingSize()
 	}
-	lossOfMore, lossOfLess := f.trial(more, f.members[:n]), f.trial(less, f.members[:n])
-	switch {
+	var losses [2]float64
+	var errs [2]error
+	machine.Spread(machine.Cores(), len(losses), func(_, i int) {
+		losses[i], errs[i] = f.trial([...]float64{more, less}[i], f.members[:n])
+	})
+	f.err = cmp.Or(f.err, errs[0], errs[1])
+	switch lossOfMore, lossOfLess := losses[0], losses[1]; {
 	case lossOfMore < lossOfLess-minLead:
 		return more
 	case lossOfLess < (1-minSaving)*lossOfMore-minLead:
@@ -37,17 +48,19 @@ func (f *refit) chooseSmoothing() float64 {
 }
 
 // trial learns some members, and returns the loss of the scores that they had before.
-func (f *refit) trial(smoothing float64, members []*member) float64 {
-	f.use(f.emptyState(textMethod(smoothing/trialDivisor), members), nil)
+// It changes neither them nor f.
+func (f *refit) trial(smoothing float64, members []*member) (loss float64, err error) {
+	t := refit{learner: &learner{scorer: new(scorer)}, spillReader: spillReader{spill: f.spill}}
+	t.use(f.emptyState(textMethod(smoothing/trialDivisor), members), nil)
 	var sample calibration
-	f.learnEach(members, 1, func(first int, round []*member) bool {
+	t.learnEach(members, 1, func(first int, round []*member) bool {
 		for i, m := range round {
 			if first+i >= len(members)/warmUpDivisor {
-				sample.add(f.round.scores[i], int(m.Class))
+				sample.add(t.round.scores[i], int(m.Class))
 			}
 		}
 		return true
 	})
-	sharpness, shift := sample.fit(&f.Method, f.Sharpness, 0)
-	return sample.loss(f.Method.Outliers, sharpness, shift)
+	sharpness, shift := sample.fit(&t.Method, t.Sharpness, 0)
+	return sample.loss(t.Method.Outliers, sharpness, shift), t.err
 }

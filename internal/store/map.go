@@ -61,14 +61,29 @@ func (m *countMap) Cells() (n int) {
 // batch is how many look-ups have their cache misses in flight together.
 const batch = 64
 
-// warm reads the home slots of features in a loop with no branch to
-// mispredict, which lets the processor fetch them all at once.
+// find returns the slots of a batch of features, or the empty ones where they belong.
+func (m *countMap) find(found *[batch]*slot, features []Feature) []*slot {
+	slots := found[:len(features)]
+	for i, f := range features {
+		s := m.shardOf(f)
+		slots[i] = &s.slots[s.home(f)]
+	}
+	warm(slots)
+	for i, f := range features {
+		if key := slots[i].key; min(key, key^(f|occupied)) != 0 {
+			slots[i] = m.shardOf(f).find(f)
+		}
+	}
+	return slots
+}
+
+// warm reads slots in a short loop with no branch to mispredict, which lets the
+// processor fetch them all at once.
 //
 //go:noinline
-func (m *countMap) warm(features []Feature) (sum uint64) {
-	for _, f := range features {
-		s := m.shardOf(f)
-		sum += s.slots[s.home(f)].key
+func warm(slots []*slot) (sum uint64) {
+	for _, s := range slots {
+		sum += s.key
 	}
 	return sum
 }
@@ -78,13 +93,12 @@ func (m *countMap) Gather(dst []Cell, features []Feature) []Cell {
 	if m.wide {
 		return m.gatherWide(Rows{Cells: dst}, features, false).Cells
 	}
+	var found [batch]*slot
 	for start := 0; start < len(features); start += batch {
-		some := features[start:min(start+batch, len(features))]
-		m.warm(some)
 		n := len(dst)
 		dst = slices.Grow(dst, 2*batch)[:n+2*batch]
-		for i, f := range some {
-			v := m.shardOf(f).find(f).v
+		for i, at := range m.find(&found, features[start:min(start+batch, len(features))]) {
+			v := at.v
 			dst[n] = NewCell(start+i, 0, v[0])
 			n += nonzero(uint64(v[0]))
 			dst[n] = NewCell(start+i, 1, v[1])
@@ -97,16 +111,12 @@ func (m *countMap) Gather(dst []Cell, features []Feature) []Cell {
 
 // gatherWide appends the rows of features. It makes cells of dense ones, unless they are wanted whole.
 func (m *countMap) gatherWide(dst Rows, features []Feature, whole bool) Rows {
-	var rows [batch]row
+	var found [batch]*slot
 	for start := 0; start < len(features); start += batch {
 		some := features[start:min(start+batch, len(features))]
-		m.warm(some)
-		for i, f := range some {
-			rows[i] = m.shardOf(f).find(f).v
-		}
 		before := len(dst.Dense)
-		for i, f := range some {
-			switch r, a := rows[i], &m.shardOf(f).rows; {
+		for i, at := range m.find(&found, some) {
+			switch r, a := row(at.v), &m.shardOf(some[i]).rows; {
 			case whole && r.form() == dense:
 				dst.Dense = append(dst.Dense, a.counts(r))
 			case r[1] != 0:
@@ -149,7 +159,6 @@ func (m *countMap) addToShard(i int, features []Feature, weights []Cell, sign in
 	}
 	alone := s.valueOf(signed)
 	for some := range slices.Chunk(features, batch) {
-		m.warm(some)
 		rows += s.add(some, signed, alone)
 	}
 	return rows
@@ -159,7 +168,8 @@ func (m *countMap) addToShard(i int, features []Feature, weights []Cell, sign in
 func (m *countMap) put(f Feature, cells []Cell) {
 	s := m.shardOf(f)
 	s.reserve(1)
-	s.add([]Feature{f}, cells, s.valueOf(cells))
+	*s.find(f) = slot{f | occupied, s.valueOf(cells)}
+	s.used, s.cells = s.used+1, s.cells+len(cells)
 }
 
 // count implements matrix.

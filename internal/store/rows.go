@@ -98,7 +98,7 @@ func (a *arena) appendCells(dst []Cell, r row, position int) []Cell {
 	return dst[:n]
 }
 
-// warm reads the memory of rows, as countMap.warm does that of slots.
+// warm reads the memory of rows, as the function warm does that of slots.
 //
 //go:noinline
 func (a *arena) warm(rows []row) (sum int32) {

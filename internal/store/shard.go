@@ -57,6 +57,10 @@ func (s *shard) add(features []Feature, weights []Cell, alone [2]int32) (rows in
 	var found [batch]row
 	used, cells := 0, 0
 	for i, f := range features {
+		slots[i] = &s.slots[s.home(f)]
+	}
+	warm(slots[:len(features)])
+	for i, f := range features {
 		at := s.find(f)
 		used += 1 - nonzero(at.key)
 		at.key, slots[i], found[i] = f|occupied, at, at.v
