@@ -98,25 +98,36 @@ func (a *arena) appendCells(dst []Cell, r row, position int) []Cell {
 	return dst[:n]
 }
 
-// warm reads the memory of rows, as the function warm does that of slots.
-//
-//go:noinline
-func (a *arena) warm(rows []row) (sum int32) {
+// warm reads the memory of a batch of rows, as the function warm does that of slots.
+func (a *arena) warm(rows []row) {
+	var counts [batch][]int32
+	var cells [batch]*Cell
+	var nDense, nSparse int
 	for _, r := range rows {
 		if r.form() == dense {
-			counts := a.counts(r)
-			sum += counts[0] + counts[len(counts)/2] + counts[len(counts)-1]
+			counts[nDense] = a.counts(r)
+			nDense++
 		} else if r[1] != 0 {
-			sum += a.sparse.at(r[0], 1)[0].Count()
+			cells[nSparse] = &a.sparse.at(r[0], 1)[0]
+			nSparse++
 		}
 	}
-	return sum
+	warmCounts(counts[:nDense])
+	warmCells(cells[:nSparse])
 }
 
 //go:noinline
 func warmCounts(rows [][]int32) (sum int32) {
 	for _, counts := range rows {
 		sum += counts[0] + counts[len(counts)/2] + counts[len(counts)-1]
+	}
+	return sum
+}
+
+//go:noinline
+func warmCells(cells []*Cell) (sum Cell) {
+	for _, c := range cells {
+		sum += *c
 	}
 	return sum
 }

@@ -49,26 +49,53 @@ func (t *table) bucket(b int) []byte {
 	return t.data.Slice(t.entriesAt()+entrySize*int(uint32(pair)), t.entriesAt()+entrySize*int(pair>>32))
 }
 
-// Gather implements matrix. It makes a pass over the features for each load
-// that depends on the one before, so that their cache misses overlap.
+// Gather implements matrix. Each load that depends on the one before has a pass of its
+// own over the features, in a loop that does nothing else, so that their cache misses overlap.
 func (t *table) Gather(dst []Cell, features []Feature) []Cell {
 	data, verified := t.data.Raw()
-	entries, restBits, limit := data[t.entriesAt():], t.restBits(), uint64(1)<<(32+t.columnBits)
+	entriesAt, restBits, limit := t.entriesAt(), t.restBits(), uint64(1)<<(32+t.columnBits)
+	var places [batch]*[8]byte
 	var buckets [batch]uint64 // the indexes of the start and the end
+	var edges [2 * batch]*byte
 	for first := 0; first < len(features); first += batch {
 		some := features[first:min(first+batch, len(features))]
 		for i := 0; i < len(some) && !verified; i++ {
 			t.bucket(int(some[i] >> restBits))
 		}
 		for i, f := range some {
-			buckets[i] = binary.LittleEndian.Uint64(data[4*(f>>restBits):])
+			places[i] = (*[8]byte)(data[4*(f>>restBits):])
 		}
-		total, _ := warmBuckets(entries, buckets[:len(some)])
+		load(buckets[:len(some)], places[:])
+		total := 0
+		for i, b := range buckets[:len(some)] {
+			start, end := entriesAt+entrySize*int(uint32(b)), entriesAt+entrySize*int(b>>32)
+			if start > end || end > len(data) {
+				Fail("an offset points outside its table")
+			}
+			total += (end - start) / entrySize
+			edges[2*i], edges[2*i+1] = &data[min(start, end-1)], &data[end-1]
+		}
+		warmBytes(edges[:2*len(some)])
 		n := len(dst)
 		dst = slices.Grow(dst, total)[:n+total]
-		dst = dst[:n+keep(dst[n:], entries, some, &buckets, limit, NewCell(first, 0, 0))]
+		dst = dst[:n+keep(dst[n:], data[entriesAt:], some, &buckets, limit, NewCell(first, 0, 0))]
 	}
 	return dst
+}
+
+//go:noinline
+func load(dst []uint64, from []*[8]byte) {
+	for i, b := range from[:len(dst)] {
+		dst[i] = binary.LittleEndian.Uint64(b[:])
+	}
+}
+
+//go:noinline
+func warmBytes(bytes []*byte) (sum byte) {
+	for _, b := range bytes {
+		sum += *b
+	}
+	return sum
 }
 
 // keep writes out the entries that features have in their buckets, and returns their
@@ -86,23 +113,6 @@ func keep(dst []Cell, entries []byte, features []Feature, buckets *[batch]uint64
 		position += NewCell(1, 0, 0)
 	}
 	return kept
-}
-
-// warmBuckets counts the entries in buckets, and reads both ends of each.
-//
-//go:noinline
-func warmBuckets(entries []byte, buckets []uint64) (total int, sum byte) {
-	for _, b := range buckets {
-		start, end := int(uint32(b)), int(b>>32)
-		if start > end || entrySize*end > len(entries) {
-			Fail("an offset points outside its table")
-		}
-		total += end - start
-		if entrySize*end < len(entries) {
-			sum += entries[entrySize*start] + entries[entrySize*end]
-		}
-	}
-	return total, sum
 }
 
 // Each implements matrix. It uses one core.
