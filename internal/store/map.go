@@ -70,7 +70,7 @@ func (m *countMap) find(found *[batch]*slot, features []Feature) []*slot {
 	}
 	warm(slots)
 	for i, f := range features {
-		if key := slots[i].key; min(key, key^(f|occupied)) != 0 {
+		if !slots[i].isFor(f) {
 			slots[i] = m.shardOf(f).find(f)
 		}
 	}

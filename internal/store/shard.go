@@ -27,13 +27,16 @@ type slot struct {
 
 const occupied = 1 << 63
 
+// isFor reports whether a slot is that of f or is empty, in one test.
+func (s *slot) isFor(f Feature) bool { return min(s.key, s.key^(f|occupied)) == 0 }
+
 func (s *shard) home(f Feature) int { return int(f>>(s.shift&63)) & (len(s.slots) - 1) }
 
 // find returns the slot of f or the empty slot where it belongs.
 func (s *shard) find(f Feature) *slot {
-	key, slots := f|occupied, s.slots
+	slots := s.slots
 	for i := f >> (s.shift & 63); ; i++ {
-		if at := &slots[int(i)&(len(slots)-1)]; min(at.key, at.key^key) == 0 {
+		if at := &slots[int(i)&(len(slots)-1)]; at.isFor(f) {
 			return at
 		}
 	}
@@ -53,34 +56,52 @@ func (s *shard) valueOf(weights []Cell) (v [2]int32) {
 // add adds weights to the rows of a batch of features, for which there must be room. A row
 // that was empty gets the value alone. It returns by how many the rows that are not empty grew.
 func (s *shard) add(features []Feature, weights []Cell, alone [2]int32) (rows int) {
-	var slots [batch]*slot
-	var found [batch]row
-	used, cells := 0, 0
+	var homes [batch]*slot
+	slots := homes[:len(features)]
 	for i, f := range features {
 		slots[i] = &s.slots[s.home(f)]
 	}
-	warm(slots[:len(features)])
+	warm(slots)
+	used := 0
 	for i, f := range features {
-		at := s.find(f)
-		used += 1 - nonzero(at.key)
-		at.key, slots[i], found[i] = f|occupied, at, at.v
-	}
-	if s.wide {
-		s.rows.warm(found[:len(features)])
-	}
-	for _, at := range slots[:len(features)] {
-		before := s.size(at)
-		if s.wide && before > 0 {
-			at.v = s.rows.add(at.v, weights)
-		} else {
-			at.v[0] += alone[0]
-			at.v[1] += alone[1]
+		at := slots[i]
+		if !at.isFor(f) {
+			at = s.find(f)
 		}
-		after := s.size(at)
-		cells += after - before
-		rows += nonzero(uint64(after)) - nonzero(uint64(before))
+		used += 1 - nonzero(at.key)
+		at.key, slots[i] = f|occupied, at
 	}
-	s.used, s.cells = s.used+used, s.cells+cells
+	s.used += used
+	if s.wide {
+		return s.addWide(slots, weights, alone)
+	}
+	cells := 0
+	for _, at := range slots {
+		a, b := at.v[0], at.v[1]
+		c, d := a+alone[0], b+alone[1]
+		at.v = [2]int32{c, d}
+		cells += nonzero(uint64(c)) + nonzero(uint64(d)) - nonzero(uint64(a)) - nonzero(uint64(b))
+		rows += nonzero(uint64(c|d)) - nonzero(uint64(a|b))
+	}
+	s.cells += cells
+	return rows
+}
+
+func (s *shard) addWide(slots []*slot, weights []Cell, alone row) (rows int) {
+	var found [batch]row
+	for i, at := range slots {
+		found[i] = at.v
+	}
+	s.rows.warm(found[:len(slots)])
+	for _, at := range slots {
+		before, after := row(at.v), alone
+		if before.len() > 0 {
+			after = s.rows.add(before, weights)
+		}
+		at.v = after
+		s.cells += after.len() - before.len()
+		rows += nonzero(uint64(after.len())) - nonzero(uint64(before.len()))
+	}
 	return rows
 }
 
