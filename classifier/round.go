@@ -77,6 +77,9 @@ func (f *refit) learnRound(members []*member, progress func(i int) float64) {
 		f.err = cmp.Or(f.err, w.err)
 	}
 	f.own.AddAll(cores, r.weights, r.readings)
+	if members[n-1].readingSize() > maxRoundSize { // or every place in a round would come to keep a huge buffer
+		r.readings[n-1] = store.Reading{}
+	}
 }
 
 // learnEach learns members that the state does not have, as the first of so many passes.

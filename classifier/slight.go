@@ -7,9 +7,8 @@ import (
 	"github.com/chaff/chaff/internal/store"
 )
 
-// A refit takes about as long as training on all of a model's documents, and a few
-// changes hardly alter its result. So those are made in the counts, and the refit
-// waits. This file says for how long.
+// A refit of a large model takes seconds, and a few changes hardly alter its result.
+// So those are made in the counts, and the refit waits. This file says for how long.
 
 const (
 	refitGrowth   = 10   // the percentage by which a class may grow, or a model change, between refits
