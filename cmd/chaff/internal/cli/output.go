@@ -43,6 +43,23 @@ func printable(text string) string {
 	return b.String()
 }
 
+// asUTF8 takes each byte that is not UTF-8 as Latin-1, as the tokenizer does.
+func asUTF8(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if size == 1 {
+			r = rune(text[0])
+		}
+		b.WriteRune(r)
+		text = text[size:]
+	}
+	return b.String()
+}
+
 // printLines writes lines to standard output.
 func printLines(lines ...string) error {
 	_, err := os.Stdout.WriteString(strings.Join(lines, "\n") + "\n")

@@ -68,7 +68,7 @@ func ownColumns(doc corpus.Document) (names, cells []string) {
 func csvLine(own, results []string) []byte {
 	cells := slices.Concat(own, results)
 	for i, cell := range cells {
-		cells[i] = sheet.Guard(cell)
+		cells[i] = asUTF8(sheet.Guard(cell))
 	}
 	var line bytes.Buffer
 	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a buffer cannot fail
