@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/internal/spool"
@@ -20,6 +22,7 @@ type Batch struct {
 	path              string
 	file              *models.File // nil if there is no model yet
 	changes, settings classifier.Settings
+	classes           []string // that the model has already
 	opts              Options
 
 	batch       *classifier.Batch
@@ -51,6 +54,7 @@ func NewBatch(path string, file *models.File, changes classifier.Settings) (*Bat
 	}
 	info, err := file.Info()
 	if err == nil {
+		b.classes = slices.Sorted(maps.Keys(info.Documents))
 		b.settings, err = info.Settings.Amend(changes)
 	}
 	return b, err
@@ -63,7 +67,7 @@ func (b *Batch) Settings() classifier.Settings { return b.settings }
 // with no label, and only if the account's journal does not know it.
 func (b *Batch) Read(sources []Source, opts Options) iter.Seq2[Document, error] {
 	opts.Labelled, opts.Kind, opts.Now = true, b.settings.Kind, opts.policy().Now
-	opts.ModelColumns = b.settings.TextColumns
+	opts.ModelColumns, opts.classes = b.settings.TextColumns, b.classes
 	b.opts = opts
 	return func(yield func(Document, error) bool) {
 		var err error

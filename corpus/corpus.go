@@ -92,7 +92,8 @@ type Options struct {
 	// Warned, if it is not nil, is told when a source may not be read as was meant.
 	Warned func(warning string)
 
-	since time.Time // before which a Server's mail may be left out
+	since   time.Time // before which a Server's mail may be left out
+	classes []string  // that the model has already
 }
 
 func (o *Options) policy() account.Policy {

@@ -33,7 +33,7 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 	var labels labelSet
 	var columns []string
 	var textColumns string
-	usable, novel := 0, 0 // novel is the last row's line, if no other has its label
+	usable, novel := 0, 0 // novel is the last row's line, if its label is new to the table and the model
 	var totals totals
 	err := read(in, opts, func(row rows.Row) error {
 		if row.Outside {
@@ -53,7 +53,7 @@ func (r *recogniser) table(read rowReader, in *chunk.Reader, path string, at loc
 		known := len(labels.classes)
 		own, err := labels.add(row.Label)
 		novel = 0
-		if len(labels.classes) > known {
+		if len(labels.classes) > known && store.Match(r.opts.classes, own) < 0 {
 			novel = row.Line
 		}
 		if err != nil && r.opts.Labelled {
