@@ -41,6 +41,19 @@ func (b *Batch) Learn() (report classifier.Report, info classifier.Info, err err
 	return report, info, nil
 }
 
+// ClassifyCorrection classifies the batch's one document with the model as it is now.
+// After Learn, that shows whether the correction holds. It is an error unless IsCorrection.
+func (b *Batch) ClassifyCorrection() (result classifier.Result, err error) {
+	if !b.IsCorrection() {
+		return result, errors.New("the batch is not one correction")
+	}
+	err = b.withFile(func(file *models.File) error {
+		result, err = file.Classify(classifier.Document{Digest: b.lone.digest})
+		return err
+	})
+	return result, err
+}
+
 // withFile calls use with the model's file, which may not exist yet.
 func (b *Batch) withFile(use func(*models.File) error) error {
 	if b.file != nil {

@@ -17,6 +17,9 @@ func (t *trainer) printDryRun(lines []string) error {
 		return err
 	}
 	t.reportConflicts(report.Conflicts)
+	if t.batch.IsCorrection() {
+		t.warnOfNewClass()
+	}
 	var moves []string
 	added := newOverview(new(corpus.Options))
 	for _, c := range changes {

@@ -39,6 +39,7 @@ Examples:
 				return each(input.read(m.Settings(), false), func(doc corpus.Document) (classifier.Explanation, error) {
 					return m.Explain(doc.Document, priors...)
 				}, func(doc corpus.Document, e classifier.Explanation) error {
+					noteRow(doc)
 					if asJSON {
 						line, err := sourcedLine(doc.Source, e)
 						if err == nil {

@@ -78,6 +78,7 @@ func (f *forgetter) collect(m *classifier.Model) error {
 	return each(f.read(m.Settings(), false), func(doc corpus.Document) (classifier.Document, error) {
 		return m.Digest(doc.Document)
 	}, func(doc corpus.Document, digested classifier.Document) error {
+		noteRow(doc)
 		digested.Digest.Packed = nil // the identity is enough
 		f.docs, f.names = append(f.docs, digested), append(f.names, doc.Source)
 		return nil

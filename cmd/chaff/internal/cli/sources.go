@@ -121,6 +121,27 @@ func (s *sources) readWith(read func([]corpus.Source, corpus.Options) iter.Seq2[
 	}
 }
 
+// rowNotice shows the start of a row that was given as PATH:N, and is empty for any
+// other document. N is a line of the file, which people take for a spreadsheet's row.
+func rowNotice(doc corpus.Document) string {
+	const shown = 60 // characters, so that the notice is about one line
+	if !doc.Row || !doc.Named {
+		return ""
+	}
+	text := []rune(strings.Join(strings.Fields(asUTF8(string(doc.Head()))), " "))
+	if len(text) > shown {
+		text = append(text[:shown], '…')
+	}
+	return doc.Source + ` is the row "` + string(text) + `"`
+}
+
+// noteRow prints a document's rowNotice, if it has one.
+func noteRow(doc corpus.Document) {
+	if notice := rowNotice(doc); notice != "" {
+		note(notice)
+	}
+}
+
 // pastErrors names on standard error each document that cannot be read, and
 // goes on. If there was any, it ends with an exitCode.
 func pastErrors(docs iter.Seq2[corpus.Document, error]) iter.Seq2[corpus.Document, error] {

@@ -14,6 +14,7 @@ import (
 	"github.com/chaff/chaff/cmd/internal/program"
 	"github.com/chaff/chaff/corpus"
 	"github.com/chaff/chaff/internal/mail"
+	"github.com/chaff/chaff/internal/store"
 	"github.com/chaff/chaff/models"
 	"github.com/chaff/chaff/tokenize"
 )
@@ -29,6 +30,7 @@ type trainer struct {
 	classes  map[string]int // that the model holds already
 	batch    *corpus.Batch
 	label    string // of the last document
+	row      string // its rowNotice
 	forwards bool   // the first has a message attached
 }
 
@@ -120,6 +122,9 @@ func (t *trainer) run() error {
 	if errors.As(err, new(exitCode)) {
 		note("nothing was learned")
 	}
+	if err == nil && t.batch.IsCorrection() && t.row != "" && !t.quiet {
+		note(t.row)
+	}
 	isEmpty := t.batch.Len() == 0
 	switch {
 	case err != nil:
@@ -187,7 +192,7 @@ func (t *trainer) collect() (lines []string, err error) {
 			return err
 		}
 		overview.add(origin{place: doc.Place, label: doc.Label}, 1)
-		t.label = doc.Label
+		t.label, t.row = doc.Label, rowNotice(doc)
 		return nil
 	})
 	return overview.lines(), err
@@ -219,7 +224,36 @@ func (t *trainer) learn() error {
 		return err
 	}
 	t.reportConflicts(report.Conflicts)
-	return t.say(t.summary(report, info)...)
+	if err := t.say(t.summary(report, info)...); err != nil || !t.batch.IsCorrection() {
+		return err
+	}
+	t.warnOfNewClass()
+	if info.NotReady != "" {
+		return nil
+	}
+	return t.warnOfOtherVerdict()
+}
+
+// warnOfNewClass points out a correction's class that may be a typo.
+func (t *trainer) warnOfNewClass() {
+	isUsual := t.batch.Settings().Kind == tokenize.Mail && (t.label == classifier.Ham || t.label == classifier.Spam)
+	if len(t.classes) > 0 && !isUsual && classNamed(t.classes, t.label) == "" {
+		note(fmt.Sprintf("%q is a new class; if that is a typo, train the document again with the right one", t.label))
+	}
+}
+
+// warnOfOtherVerdict points out a correction that has not turned the verdict.
+func (t *trainer) warnOfOtherVerdict() error {
+	result, err := t.batch.ClassifyCorrection()
+	if err != nil || store.SameLabel(result.Label, t.label) {
+		return err
+	}
+	verdict := result.Verdict()
+	if verdict == classifier.Unsure {
+		verdict += ", with " + result.Label + " the likeliest"
+	}
+	note(fmt.Sprintf("its verdict is still %s; repeating the correction adds weight, up to a limit", verdict))
+	return nil
 }
 
 func (t *trainer) reportConflicts(conflicts []classifier.Conflict) {
