@@ -21,7 +21,7 @@ var ErrWatched = errors.New("another watcher is filtering this account already")
 
 // begin claims the account, or for a dry run copies the model. Calling end undoes that.
 func (w *Watcher) begin() (end func(), err error) {
-	w.path, w.wouldMove = w.Model, map[corpus.Stored]bool{}
+	w.path, w.wouldMove, w.hasLooked = w.Model, map[corpus.Stored]bool{}, false
 	if w.DryRun {
 		return w.copyModel()
 	}

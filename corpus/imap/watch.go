@@ -32,6 +32,7 @@ type Watcher struct {
 
 	path       string    // of the model that learns
 	retried    time.Time // when messages that the server failed to send were last asked for
+	hasLooked  bool      // since Run began
 	lastWarned map[string]bool
 	warned     map[string]bool        // in this look
 	wouldMove  map[corpus.Stored]bool // what a dry run has reported
@@ -43,6 +44,10 @@ const (
 	lookInterval = 5 * time.Minute
 
 	retryInterval = time.Hour // for messages that the server failed to send
+
+	// A model with less spam than this is ready, but unsure of much. In a trial with 120
+	// ham, 12 spam caught 1 new spam of 20, and 112 caught 18.
+	ampleSpam = 100
 
 	minBackoff, maxBackoff = time.Second, 5 * time.Minute
 	onceTries              = 3    // before a Watcher with Once gives up
@@ -189,6 +194,11 @@ func (w *Watcher) look() ([]corpus.Filing, error) {
 	if isFirst {
 		w.Tell(fmt.Sprintf("From now on, new spam goes to the folder %s.", w.Account.junk))
 	}
+	// A personal model's count leaves out the spam that its base has learned.
+	if n := info.Documents[classifier.Spam]; !w.hasLooked && w.Base == nil && n < ampleSpam {
+		w.Tell(fmt.Sprintf("With only %d spam learned, expect little to be moved until there are about %d. Move every missed spam to %s.", n, ampleSpam, w.Account.junk))
+	}
+	w.hasLooked = true
 	return batch.Filings(), w.ensureModel(info.Settings)
 }
 

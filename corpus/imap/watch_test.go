@@ -320,6 +320,38 @@ func TestAWatcherSaysThatJunkWhichWasPutAwayIsStillSpam(t *testing.T) {
 	c.wantCorrections(ham)
 }
 
+func TestAWatcherSaysAtEachStartThatItHasLittleSpam(t *testing.T) {
+	c := newScene(t, dovecot(t, ""), "Junk")
+	wantTold := func(want int) {
+		t.Helper()
+		c.lines = nil
+		c.once()
+		if got := strings.Count(strings.Join(c.lines, "\n"), "until there are about 100"); got != want {
+			t.Errorf("want it said %d times, but the watcher told %q", want, c.lines)
+		}
+	}
+	wantTold(1)
+	wantTold(1)            // with nothing to learn
+	c.arrives(inbox, spam) // whose move causes a second look
+	wantTold(1)
+	for range 58 {
+		c.arrives("Junk", spam)
+	}
+	wantTold(1)
+	c.arrives("Junk", spam) // the hundredth
+	wantTold(0)
+}
+
+func TestAWatcherWithABaseDoesNotSayThatItHasLittleSpam(t *testing.T) {
+	c := newScene(t, dovecot(t, ""), "Junk")
+	testkit.Must(c.command("train").Output())
+	base := c.model
+	c.model += ".personal"
+	if out, err := c.command("watch", "--once", "--base", base).CombinedOutput(); err != nil || bytes.Contains(out, []byte("about 100")) {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
 func TestAFolderNamedBulkYieldsToOneNamedSpam(t *testing.T) {
 	c := newScene(t, dovecot(t, ""), "Spam")
 	testkit.Check(t, c.Create("Bulk", nil).Wait())
