@@ -77,6 +77,11 @@ func (r Review) Summary() string {
 	return fmt.Sprintf("Mail since %s: %d in all.", r.Since.Format("2006-01-02 15:04"), r.Messages)
 }
 
+// Caveat says in a sentence why the rates may look better than they are.
+func (Review) Caveat() string {
+	return "This counts only the mistakes that you have moved into or out of junk."
+}
+
 // A Figure is one of a review's rates, in words.
 type Figure struct {
 	Name, Meaning string
@@ -127,7 +132,7 @@ func (r Review) Advice() string {
 // no script.
 func (r Review) WriteReport(w io.Writer) error {
 	p := &page{out: new(bytes.Buffer)}
-	fmt.Fprintf(p.out, pageHead, "chaff report", styleSheet, escape(r.Summary()))
+	fmt.Fprintf(p.out, pageHead, "chaff report", styleSheet, escape(r.Summary()+" "+r.Caveat()))
 	p.notes(r.Notes())
 	p.out.WriteString(`<dl class="cards">`)
 	for _, f := range r.Figures() {

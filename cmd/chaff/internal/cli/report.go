@@ -99,7 +99,7 @@ func (r *reporter) run(account corpus.Source) error {
 }
 
 func reviewLines(r eval.Review) []string {
-	lines := []string{r.Summary(), ""}
+	lines := []string{r.Summary(), r.Caveat(), ""}
 	for _, f := range r.Figures() {
 		figure := f.String() + " " + f.Meaning
 		if f.Total == 0 {
