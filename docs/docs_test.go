@@ -127,6 +127,31 @@ func TestExamplesRun(t *testing.T) {
 	}
 }
 
+func TestTheWatchUnitTakesWhatItsPageSets(t *testing.T) {
+	page := read("imap.md")
+	start := regexp.MustCompile(`(?m)^ExecStart=.*`).FindString(read("../packaging/chaff-watch.service"))
+	for _, word := range []string{"${CHAFF_ACCOUNT}", "${CHAFF_LOGIN}", "$CHAFF_OPTIONS"} { // only the last is split
+		if !strings.Contains(start, " "+word) || !strings.Contains(page, "\n"+strings.Trim(word, "${}")+"=") {
+			t.Errorf("imap.md does not set %s, or it is not in %q", word, start)
+		}
+	}
+}
+
+// Cron gives a job little but HOME, and a PATH without ~/go/bin.
+func TestTheNightlyCrontabLineRuns(t *testing.T) {
+	dir := home(t)
+	install(t, filepath.Join(dir, "go", "bin")+"/")
+	job := regexp.MustCompile("\n```crontab\n(?:\\S+ ){5}(.*)\n").FindStringSubmatch(read("accounts.md"))
+	if job == nil {
+		t.Fatal("accounts.md has no crontab line")
+	}
+	cmd := exec.Command("sh", "-c", job[1])
+	cmd.Env = []string{"HOME=" + dir, "PATH=/usr/bin:/bin"}
+	if out := run(t, cmd); out != "" {
+		t.Errorf("cron would mail this each night:\n%s", out)
+	}
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range append(testkit.Must(filepath.Glob("*.md")), "../README.md", "../CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(read(page), -1) {
