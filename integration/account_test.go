@@ -62,7 +62,6 @@ func (h host) learnsAtHome(deliver func(message) message) {
 		h.follow(user, "Learn from your Maildir")
 	}
 
-	h.sh(user, "mkdir -p Maildir/.Junk/cur Maildir/.Junk/new Maildir/.Junk/tmp")
 	h.sh(user, "chaff train --ham /opt/chaff/examples/ham.mbox --spam /opt/chaff/examples/spam.mbox")
 	fileAsRead(inbox)
 	h.holds(ownModel, examples+1, examples)
