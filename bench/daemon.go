@@ -17,6 +17,9 @@ import (
 // clientPatience is how long a client waits for any one answer.
 const clientPatience = 3 * time.Minute
 
+// token lets the benchmark learn over HTTP.
+const token = "for-the-benchmark-alone"
+
 // A daemon is a chaffd on loopback, with the default limits and a log that
 // nobody reads. Its figures come from Linux's /proc.
 type daemon struct {
@@ -30,7 +33,8 @@ func (w *workshop) startDaemon(model string) *daemon {
 	dir := must(os.MkdirTemp(w.dir, "daemon"))
 	d := &daemon{model: filepath.Join(dir, "model.chaff"), users: filepath.Join(dir, "users"), temp: must(os.MkdirTemp(dir, "temp"))}
 	check(os.WriteFile(d.model, must(os.ReadFile(model)), 0o600))
-	d.cmd = exec.Command(w.program("chaffd"), "-m", d.model, "--users", d.users, "--allow-learn", "--spamd", ":0", "--http", ":0")
+	d.cmd = exec.Command(w.program("chaffd"), "-m", d.model, "--users", d.users, "--allow-learn", "--token-file", w.write("token", []byte(token)),
+		"--spamd", ":0", "--http", ":0")
 	d.cmd.Env = append(os.Environ(), "TMPDIR="+d.temp)
 	log := must(d.cmd.StderrPipe())
 	check(d.cmd.Start())
@@ -108,7 +112,9 @@ func (d *daemon) explains(message []byte) bool { return d.post("/explain", messa
 // post reports whether an HTTP request succeeded.
 func (d *daemon) post(path string, message []byte) bool {
 	client := http.Client{Timeout: clientPatience}
-	response, err := client.Post("http://"+d.http+path, "message/rfc822", bytes.NewReader(message))
+	request := must(http.NewRequest(http.MethodPost, "http://"+d.http+path, bytes.NewReader(message)))
+	request.Header = http.Header{"Content-Type": {"message/rfc822"}, "Authorization": {"Bearer " + token}}
+	response, err := client.Do(request)
 	if err != nil {
 		return false
 	}

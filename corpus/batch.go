@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -32,6 +33,7 @@ type Batch struct {
 	known, kept int      // messages that need no learning: as labelled, and as corrected
 	lone        *member  // the only document, if it is Named
 	accounts    surveys
+	viewed      *classifier.Model // only while Collect reads
 	filters     bool
 	filings     []Filing
 	spill       spool.Buffer // for the classifier's batch
@@ -77,6 +79,9 @@ func (b *Batch) Read(sources []Source, opts Options) iter.Seq2[Document, error] 
 		}
 		for _, v := range b.accounts {
 			v.filters = b.filters
+			if b.viewed != nil {
+				v.journal.Prepare(b.viewed)
+			}
 		}
 		read(sources, opts, b.accounts)(yield)
 	}
@@ -91,6 +96,7 @@ func (b *Batch) Collect(docs iter.Seq2[Document, error], check func(Document) er
 		check = func(Document) error { return nil }
 	}
 	return b.view(func(model *classifier.Model) error {
+		b.viewed = model
 		judge := readyOrNil(model)
 		err := b.digest(docs, func(doc Document, digest *tokenize.Digest) error {
 			if doc.sighting != nil {
@@ -101,6 +107,10 @@ func (b *Batch) Collect(docs iter.Seq2[Document, error], check func(Document) er
 			}
 			return b.add(doc, digest)
 		})
+		b.viewed = nil
+		for _, v := range b.accounts {
+			err = cmp.Or(err, v.journal.Recall(model))
+		}
 		for _, v := range b.accounts.inOrder() {
 			if err == nil {
 				err = b.addLessons(v, model, check)

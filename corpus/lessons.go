@@ -53,12 +53,8 @@ func (b *Batch) digestOf(s *sighting) (*tokenize.Digest, error) {
 // in memory. The model is nil if there is none yet.
 func (b *Batch) addLessons(v *survey, model *classifier.Model, check func(Document) error) (err error) {
 	v.dropRepeats()
-	memories, err := recall(model, v.seen, (*sighting).id)
-	if err != nil {
-		return err
-	}
-	for i, s := range v.seen {
-		s.isDue, s.Memory = s.awaitsVerdict(), memories[i]
+	for _, s := range v.seen {
+		s.isDue = s.awaitsVerdict()
 	}
 	judge := readyOrNil(model)
 	if judge == nil {

@@ -80,7 +80,7 @@ func DecodeJournal(b []byte) (*Journal, error) {
 	}
 
 	entries := make([]Entry, h.Entries)
-	j := &Journal{Preamble: h.Preamble, entries: make([]*Entry, h.Entries), last: lastLook{links: make([]link, 0, h.Links)}}
+	j := &Journal{Preamble: h.Preamble, entries: make([]*Entry, h.Entries), last: make([]link, 0, h.Links)}
 	for i := range entries {
 		entries[i], j.entries[i], b = decodeEntry(b), &entries[i], b[entrySize:]
 		if entries[i].Side > Sending || entries[i].Said > Spam {
@@ -92,7 +92,7 @@ func DecodeJournal(b []byte) (*Journal, error) {
 		if index >= h.Entries {
 			return new(Journal), errJournal
 		}
-		j.last.links = append(j.last.links, link{key, &entries[index], Side(b[12])})
+		j.last = append(j.last, link{key, &entries[index], Side(b[12])})
 	}
 	return j, nil
 }

@@ -1,8 +1,10 @@
 package account
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/chaff/chaff/classifier"
 	"github.com/chaff/chaff/tokenize"
@@ -14,9 +16,18 @@ import (
 type Journal struct {
 	Preamble
 	entries []*Entry
-	copies  map[Copy]*Entry // nil until it is needed
-	links   []link          // as of this look
-	last    lastLook
+	links   []link // as of this look
+	last    []link // as of the last, in the order in which that met them
+	next    int    // the place among those after the latest that was found
+
+	indexing sync.Once // makes the maps
+	copies   map[Copy]*Entry
+	firsts   map[tokenize.Identity]*Entry
+	places   map[Key]int32 // in last
+
+	ahead    sync.WaitGroup // for the work that Prepare starts
+	recalled int            // entries, from the first, that have their Memory
+	failure  error          // of recalling them
 }
 
 // A Preamble is what a journal says of the whole account.
@@ -89,9 +100,12 @@ type Entry struct {
 	Declined   bool // it was taught, and the model did not keep it
 
 	// These are not stored.
-	found bool   // by the latest look
-	sides Side   // on which that found it, sent mail aside
-	index uint32 // among the entries, while they are encoded
+	Memory classifier.Memory // what the model has of it
+	found  bool              // by the latest look
+	sides  Side              // on which that found it, sent mail aside
+	first  *Entry            // the first copy of its message
+	all    Side              // in that one, the sides of all the copies
+	index  uint32            // among the entries, while they are encoded
 }
 
 // Score returns the points that chaff gave the message.
@@ -107,51 +121,51 @@ type link struct {
 	side  Side
 }
 
-// A lastLook has the links of the last look, in the order in which it met them.
-type lastLook struct {
-	links  []link
-	places map[Key]int32 // among those; nil until it is needed
-	next   int           // the place after the latest that was found
+func (j *Journal) index() {
+	j.copies, j.places = make(map[Copy]*Entry, len(j.entries)), make(map[Key]int32, len(j.last))
+	j.firsts = make(map[tokenize.Identity]*Entry, len(j.entries))
+	for _, e := range j.entries {
+		j.enter(e)
+	}
+	for i, l := range j.last {
+		j.places[l.key] = int32(i)
+	}
 }
 
-// find returns the link of a key, or the zero link. Looks meet an account's mail in
-// much the same order, so it first tries the next, which is far quicker than the map.
-func (l *lastLook) find(key Key) link {
-	if l.next >= len(l.links) || l.links[l.next].key != key {
-		if l.places == nil {
-			l.places = make(map[Key]int32, len(l.links))
-			for i, link := range l.links {
-				l.places[link.key] = int32(i)
-			}
-		}
-		place, found := l.places[key]
+func (j *Journal) enter(e *Entry) {
+	e.first = cmp.Or(j.firsts[e.Identity], e)
+	j.copies[e.Copy], j.firsts[e.Identity] = e, e.first
+}
+
+// lastLink returns a key's link at the last look, or the zero link. Looks meet an account's
+// mail in much the same order, so it first tries the next, which is far quicker than the map.
+func (j *Journal) lastLink(key Key) link {
+	if j.next >= len(j.last) || j.last[j.next].key != key {
+		j.indexing.Do(j.index)
+		place, found := j.places[key]
 		if !found {
 			return link{}
 		}
-		l.next = int(place)
+		j.next = int(place)
 	}
-	l.next++
-	return l.links[l.next-1]
+	j.next++
+	return j.last[j.next-1]
 }
 
 // Entries yields the entries.
 func (j *Journal) Entries() iter.Seq[*Entry] { return slices.Values(j.entries) }
 
 // Keyed returns the entry that had a key at the last look, or nil.
-func (j *Journal) Keyed(key Key) *Entry { return j.last.find(key).entry }
+func (j *Journal) Keyed(key Key) *Entry { return j.lastLink(key).entry }
 
 // Entry returns the entry of a copy, and whether it had to be made.
 func (j *Journal) Entry(c Copy) (e *Entry, isNew bool) {
-	if j.copies == nil {
-		j.copies = make(map[Copy]*Entry, len(j.entries))
-		for _, e := range j.entries {
-			j.copies[e.Copy] = e
-		}
-	}
+	j.indexing.Do(j.index)
 	if e := j.copies[c]; e != nil {
 		return e, false
 	}
 	e = &Entry{Copy: c}
-	j.entries, j.copies[c] = append(j.entries, e), e
+	j.entries = append(j.entries, e)
+	j.enter(e)
 	return e, true
 }

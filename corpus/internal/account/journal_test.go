@@ -12,7 +12,7 @@ func FuzzDecodeJournal(f *testing.F) {
 	j := new(Journal)
 	e, _ := j.Entry(Copy{Delivery: 7})
 	Policy{}.Record(j, []*Sighting{{Entry: e, Key: 9, Lies: Junked}})
-	*e = Entry{e.Copy, Junked, true, true, 1 << 60, -2, 3, Unsure, true, -4, true, true, true, false, Nowhere, 0}
+	*e = Entry{e.Copy, Junked, true, true, 1 << 60, -2, 3, Unsure, true, -4, true, true, true, e.Memory, false, Nowhere, nil, Nowhere, 0}
 	whole := j.Encode()
 	if read, err := DecodeJournal(whole); err != nil || *read.Keyed(9) != *e || read.Preamble != j.Preamble {
 		f.Fatalf("a journal was read back as %+v: %v", read, err)

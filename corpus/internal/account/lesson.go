@@ -40,8 +40,7 @@ type Sighting struct {
 	Marked   Side // as in its State
 	Unread   bool
 	Inbox    bool
-	Labelled bool              // its folder was given under a label
-	Memory   classifier.Memory // what the model has of it
+	Labelled bool // its folder was given under a label
 
 	// These are filled in by Decide.
 	Lesson  Lesson
@@ -76,7 +75,6 @@ const sentReason = "sent mail, which teaches only whom you write to"
 type look struct {
 	Policy
 	habits
-	messages map[tokenize.Identity]Side
 	disputed map[tokenize.Identity]string // the MarkReason of any copy
 }
 
@@ -86,17 +84,16 @@ type look struct {
 func (p Policy) Decide(j *Journal, seen []*Sighting) (withdrawn []tokenize.Identity) {
 	j.locate(seen)
 	j.noteRefiled(seen)
-	l := look{Policy: p, messages: make(map[tokenize.Identity]Side, len(seen))}
+	l := look{Policy: p}
 	l.disputed = map[tokenize.Identity]string{}
 	for _, s := range seen {
-		l.messages[s.Identity] |= s.Lies &^ Sending
 		if reason := MarkReason(s.Lies, s.Marked); reason != "" {
 			l.disputed[s.Identity] = reason
 		}
 	}
 	l.habits = habitsOf(j, seen)
 	for _, e := range j.entries {
-		deleted := e.Side == Kept && e.sides == Nowhere && l.messages[e.Identity] == Nowhere
+		deleted := e.Side == Kept && e.first.all == Nowhere
 		if deleted && (e.Doubted() && e.Gone == 0 || e.Said == Ham && l.keepsLittle()) {
 			withdrawn = append(withdrawn, e.Identity)
 		}
@@ -117,7 +114,7 @@ func (j *Journal) noteRefiled(seen []*Sighting) {
 	var left []*Sighting
 	junked := 0
 	for _, s := range seen {
-		switch was := j.last.find(s.Key).side; {
+		switch was := j.lastLink(s.Key).side; {
 		case was|s.Lies == Kept|Junked:
 			s.Side, s.Moved, s.Shelved = Nowhere, false, s.Lies == Kept && !s.Inbox
 		case s.Shelved && s.Lies == Kept && s.Inbox: // it is rescued after all
@@ -150,7 +147,7 @@ func (j *Journal) noteRefiled(seen []*Sighting) {
 // merely expired, since it is newer than some that has left for other folders.
 func (j *Journal) deletedFromAmong(left []*Sighting) (n int) {
 	oldest := slices.MinFunc(left, func(a, b *Sighting) int { return cmp.Compare(a.Arrived, b.Arrived) }).Arrived
-	for _, l := range j.last.links {
+	for _, l := range j.last {
 		if l.side == Junked && l.entry.sides == Nowhere && l.entry.Arrived > oldest {
 			n++
 		}
@@ -162,7 +159,7 @@ func (j *Journal) deletedFromAmong(left []*Sighting) (n int) {
 func (j *Journal) placesOfWantedMail(seen []*Sighting) map[string]bool {
 	wanted := map[string]bool{}
 	for _, s := range seen {
-		if s.Memory.Label == classifier.Ham && j.last.find(s.Key).side == Kept {
+		if s.Memory.Label == classifier.Ham && j.lastLink(s.Key).side == Kept {
 			wanted[s.Place] = true
 		}
 	}
@@ -176,11 +173,13 @@ func (j *Journal) placesOfWantedMail(seen []*Sighting) map[string]bool {
 
 // locate notes in each entry where a look has found it.
 func (j *Journal) locate(seen []*Sighting) {
+	j.indexing.Do(j.index)
 	for _, e := range j.entries {
-		e.found, e.sides = false, Nowhere
+		e.found, e.sides, e.first.all = false, Nowhere, Nowhere
 	}
 	for _, s := range seen {
 		s.found, s.sides = true, s.sides|s.Lies&^Sending
+		s.first.all |= s.sides
 	}
 }
 
@@ -243,7 +242,7 @@ func (l *look) lesson(s *Sighting) Lesson {
 func (l *look) doubt(s *Sighting) string {
 	arrived := time.Unix(s.Arrived, 0)
 	switch kept := s.Lies == Kept; {
-	case l.messages[s.Identity] != s.Lies:
+	case s.first.all != s.Lies:
 		return "it lies both in the junk folder and outside it"
 	case s.Labelled || s.IsChosen():
 	case kept && s.Shelved && !s.Inbox:
