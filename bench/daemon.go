@@ -132,3 +132,8 @@ func (d *daemon) learns(user, label string, message []byte) bool {
 func (d *daemon) forgets(message []byte) bool {
 	return strings.Contains(d.ask(0, request("TELL", len(message), "Remove: local"), message), "DidRemove")
 }
+
+// refits adds a class to the shared model if n is even, and otherwise takes it away again.
+func (d *daemon) refits(n int) bool {
+	return d.post([...]string{"/learn?label=other", "/forget"}[n%2], []byte("Subject: other\n\nthe only one of its class"))
+}

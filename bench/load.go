@@ -46,7 +46,7 @@ func underLoad(w *workshop) {
 
 func mb(size int64) string { return fmt.Sprintf("%.0f MB", float64(size)/1e6) }
 
-// refits adds a class and takes it away again, in turn, with mail between them.
+// refits causes them one at a time, with mail between them.
 func (t *track) refits() {
 	d := t.startDaemon(t.model)
 	defer d.kill()
@@ -55,7 +55,7 @@ func (t *track) refits() {
 	start := time.Now()
 	for n := 1; n <= loadRefits; n++ {
 		before := must(os.Stat(d.model))
-		if !d.post([...]string{"/forget", "/learn?label=other"}[n%2], t.novel(0).Data) || os.SameFile(before, must(os.Stat(d.model))) {
+		if !d.refits(n-1) || os.SameFile(before, must(os.Stat(d.model))) {
 			panic("the change did not refit the model")
 		}
 		for _, doc := range t.docs[:mailBetween] {
@@ -142,6 +142,7 @@ func (t *track) crowd(known [][]byte) {
 		personal = &cohort{name: "Corrections to a personal model", clients: 1, pause: time.Second, send: learn("ann")}
 	)
 	cohorts := []*cohort{mail, forgets, shared, personal,
+		{name: "Changes that refit the shared model", clients: 1, pause: loadTime / 3, send: d.refits},
 		{name: "4 clients with " + mb(int64(len(heavy))) + " of HTML to stamp", clients: 4, pause: time.Second,
 			send: func(int) bool { return d.judges("PROCESS", heavy) }},
 		{name: "4 clients with the same to explain", clients: 4, pause: time.Second,

@@ -13,7 +13,7 @@ import (
 func logRoom(s Settings) int64 { return min(256<<10, s.MaxSize/16) }
 
 // logDivisor lets a log grow to one part in so many of its image, where the cap allows.
-// With 100,000 messages, one correction in some 200 then rewrites the file.
+// With 100,000 messages, under one correction in a hundred then rewrites the file.
 const logDivisor = 6
 
 // Opening replays the records after the last checkpoint. These bound their bytes, and
