@@ -42,8 +42,8 @@ func (m *Model) RecallAll(ids ...tokenize.Identity) ([]Memory, error) {
 	}
 	slices.Sort(order) // so that the model's file is read from start to end
 	return memories, store.Of(m).Read(func(own *store.State) error {
-		machine.Spread(machine.Cores(), (len(ids)+piece-1)/piece, func(_, n int) {
-			for _, next := range order[n*piece : min((n+1)*piece, len(ids))] {
+		machine.SpreadRanges(len(ids), piece, func(first, end int) {
+			for _, next := range order[first:end] {
 				memories[uint32(next)] = recall(own, ids[uint32(next)])
 			}
 		})

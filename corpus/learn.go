@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -82,7 +81,7 @@ func (b *Batch) teach(m *classifier.Model) (report classifier.Report, err error)
 	report.Dropped += configured.Dropped
 	// The order of the moves is unknown. Rescues come last, and so have the last word.
 	slices.SortFunc(b.corrections, func(a, b member) int {
-		return cmp.Or(cmp.Compare(b.label, a.label), bytes.Compare(a.identity[:], b.identity[:]))
+		return cmp.Or(cmp.Compare(b.label, a.label), store.CompareIdentities(a.identity, b.identity))
 	})
 	for _, c := range b.corrections {
 		if err != nil {
@@ -108,14 +107,18 @@ func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
 	err = b.withFile(func(file *models.File) error {
 		return file.Try(func(m *classifier.Model) error {
 			members := slices.Concat(b.corrections, b.added)
-			before, err := recall(m, members, member.id)
+			ids := make([]tokenize.Identity, len(members))
+			for i, d := range members {
+				ids[i] = d.identity
+			}
+			before, err := m.RecallAll(ids...)
 			if err != nil {
 				return err
 			}
 			if report, err = b.teach(m); err != nil {
 				return err
 			}
-			after, err := recall(m, members, member.id)
+			after, err := m.RecallAll(ids...)
 			listed := map[tokenize.Identity]bool{}
 			for i, d := range members {
 				was, now := before[i], after[i]
@@ -129,18 +132,3 @@ func (b *Batch) Try() (report classifier.Report, changes []Change, err error) {
 	})
 	return report, changes, err
 }
-
-// recall is Model.RecallAll for the identities of some things, and for a model that may be nil.
-func recall[T member | *sighting](m *classifier.Model, things []T, identity func(T) tokenize.Identity) ([]classifier.Memory, error) {
-	if m == nil {
-		return make([]classifier.Memory, len(things)), nil
-	}
-	ids := make([]tokenize.Identity, len(things))
-	for i, thing := range things {
-		ids[i] = identity(thing)
-	}
-	return m.RecallAll(ids...)
-}
-
-func (m member) id() tokenize.Identity    { return m.identity }
-func (s *sighting) id() tokenize.Identity { return s.Identity }

@@ -166,8 +166,14 @@ func (b *Batch) apply(s *sighting) error {
 // read again at every look.
 func (b *Batch) noteDeclined(m *classifier.Model) error {
 	for _, v := range b.accounts {
-		taught := slices.DeleteFunc(slices.Clone(v.seen), func(s *sighting) bool { return s.Lesson.Act < account.Presume })
-		memories, err := recall(m, taught, (*sighting).id)
+		var taught []*sighting
+		var ids []tokenize.Identity
+		for _, s := range v.seen {
+			if s.Lesson.Act >= account.Presume {
+				taught, ids = append(taught, s), append(ids, s.Identity)
+			}
+		}
+		memories, err := m.RecallAll(ids...)
 		if err != nil {
 			return err
 		}

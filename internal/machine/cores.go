@@ -39,3 +39,8 @@ func Spread(cores, n int, work func(core, i int)) {
 		(*repeat)()
 	}
 }
+
+// SpreadRanges is Spread on all cores, with ranges of at most size that cover 0 to n.
+func SpreadRanges(n, size int, work func(first, end int)) {
+	Spread(Cores(), (n+size-1)/size, func(_, i int) { work(i*size, min((i+1)*size, n)) })
+}

@@ -91,8 +91,7 @@ func (b *section) Sums() []byte {
 // spread calls work on all cores, with ranges that cover the blocks.
 func (b *section) spread(work func(first, end int)) {
 	const piece = 4096 // blocks
-	blocks := sumsSize(len(b.data)) / sumSize
-	machine.Spread(machine.Cores(), (blocks+piece-1)/piece, func(_, i int) { work(i*piece, min((i+1)*piece, blocks)) })
+	machine.SpreadRanges(sumsSize(len(b.data))/sumSize, piece, work)
 }
 
 // Slice verifies data[start:end] and returns it.
