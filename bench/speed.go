@@ -156,7 +156,7 @@ func (t *track) novel(n int) corpus.Document {
 	return d
 }
 
-// fullLog returns a copy of a model whose log is the slowest to open: it has as many
+// fullLog returns a copy of a model whose log is at its longest: it has as many
 // checkpoints as it can hold, and the next correction would rewrite the file. The
 // corrections reverse the labels, so that all of them have weight.
 func (t *track) fullLog(model string) string {

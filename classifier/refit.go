@@ -20,7 +20,7 @@ type edit struct {
 	renamed map[string]string // classes; an empty name removes one
 	spill   io.ReaderAt       // has the readings of the added members that lack them
 
-	// brief asks for one pass and no trials, at a fifth of the cost, which is enough
+	// brief asks for one pass and no trials, at about half the cost, which is enough
 	// to give a small class its place. A whole refit is then still to come.
 	brief bool
 }

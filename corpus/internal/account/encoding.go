@@ -10,7 +10,7 @@ import (
 
 // A journal's bytes are the magic; the Preamble and the numbers of entries and of
 // keys; the entries; each key with the index of its entry and its side; and an XXH64 of
-// all that. Fields are in the order of their structs, whole, and little-endian.
+// all that. Fields are whole and little-endian; appendTo gives an entry's order.
 const magic = "chaff journal 1\n"
 
 const entrySize, linkSize, sumSize = 58, 13, 8
@@ -35,7 +35,7 @@ func (j *Journal) Encode() []byte {
 	return order.AppendUint64(b, xxhash.Sum64(b))
 }
 
-// appendTo and decodeEntry do what encoding/binary would, in a tenth of its time.
+// appendTo and decodeEntry spare each entry the reflection of binary.Append and binary.Decode.
 func (e *Entry) appendTo(b []byte) []byte {
 	b = order.AppendUint64(append(b, e.Identity[:]...), e.Delivery)
 	b = append(b, byte(e.Side), byteOf(e.Moved), byteOf(e.Shelved))
